@@ -1,0 +1,44 @@
+// Graded cases of one target: the unit in which every job hands its work to the store.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "classifiers/finding.h"
+#include "classifiers/verdict.h"
+
+namespace robust {
+
+struct NamedValues {
+  std::string parameter;
+  std::vector<std::string> values;
+};
+
+struct GradedCase {
+  static constexpr std::uint16_t no_finding = 0xffff;
+
+  Expected expected = Expected::succeed;
+  Class graded = Class::pass;
+  std::uint16_t outcome = 0;           // Index into Batch::outcomes.
+  std::uint16_t finding = no_finding;  // Index into Batch::findings.
+};
+
+struct Batch {
+  std::uint64_t number = 0;  // Its place in the whole plan, whatever the job count or shard.
+  std::string target;
+  // A target can be called in several forms, each with its own parameters. A case of a form that has a
+  // name is written "form=NAME parameter=value...".
+  std::string form;
+  std::vector<NamedValues> parameters;
+  std::vector<std::uint16_t> picks;  // For each case in turn, an index into each parameter's values.
+  std::vector<GradedCase> cases;
+  // "ok", "EBADF", "SIGSEGV"; for a case that was not run or could not be set up, the reason.
+  std::vector<std::string> outcomes;
+  std::vector<Finding> findings;    // Their `cases` count this batch alone.
+  Tally unlisted;                   // Further cases that are only counted, such as a fuzzer's passes.
+  std::set<std::string> exercised;  // The contract's clauses that applied to some case.
+};
+
+}  // namespace robust

@@ -1,0 +1,33 @@
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+#include <cstdio>
+#include <vector>
+
+#include "harness/subcommands.h"
+#include "reports/terminal_text.h"
+#include "sandbox/descriptor.h"
+
+int main(int argc, char** argv) {
+  using namespace robust;
+  const std::vector<Subcommand> subcommands{
+      // clang-format off
+      // clang-format on
+  };
+  spdlog::set_default_logger(spdlog::stderr_logger_mt("robust"));
+  spdlog::set_pattern("robust: %v");
+  // A sandbox that dies, or a full disk, must show as a failed write and not end `robust`.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const int status = run_command_line(subcommands, ROBUST_VERSION, argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw_errno("cannot write the output");
+    return status;
+  } catch (const std::exception& error) {
+    const auto* from_system = dynamic_cast<const std::system_error*>(&error);
+    const bool reader_left = from_system != nullptr && from_system->code() == std::errc::broken_pipe;
+    if (!reader_left) spdlog::error("{}", terminal_text(error.what()));
+    return 2;
+  }
+}

@@ -1,0 +1,6 @@
+// Each is defined in the file of its name.
+#pragma once
+
+#include "harness/command_line.h"
+
+namespace robust {}  // namespace robust

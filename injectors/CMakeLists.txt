@@ -1,0 +1,1 @@
+robust_library(injectors classifiers sandbox spdlog::spdlog)

@@ -1,0 +1,1 @@
+robust_library(targets typevalues)

@@ -1,0 +1,24 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Tests spend their time in other processes, so they are built for a short compile.
+set(CMAKE_CXX_FLAGS_RELEASE "-O0")
+
+add_library(testing STATIC testing.cpp)
+target_link_libraries(testing PUBLIC sandbox rapidcheck nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
+target_compile_definitions(testing PUBLIC CATCH_CONFIG_FAST_COMPILE)
+
+# One program for each folder of tests. It links the library of the same name.
+foreach(folder typevalues targets sandbox classifiers injectors reports harness)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(sources)
+    add_executable(${folder}_test ${sources})
+    target_link_libraries(${folder}_test PRIVATE testing ${folder})
+    foreach(source ${sources})
+      cmake_path(GET source STEM name)
+      add_test(NAME ${folder}/${name} COMMAND ${folder}_test --filenames-as-tags --warn NoAssertions "[#${name}]")
+      set_tests_properties(${folder}/${name} PROPERTIES TIMEOUT 900)
+    endforeach()
+  endif()
+endforeach()

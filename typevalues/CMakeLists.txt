@@ -1,0 +1,2 @@
+find_package(tomlplusplus REQUIRED)
+robust_library(typevalues tomlplusplus::tomlplusplus)

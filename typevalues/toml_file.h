@@ -1,0 +1,60 @@
+// Strict reading of the TOML files that people write: every error names the file and the line.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace robust {
+
+// ` (did you mean "fd"?)` if one of `known` is close to `word`, else nothing.
+std::string suggestion(std::string_view word, const std::vector<std::string>& known);
+
+// A value in a TOML file. It keeps the file's content alive.
+class Toml {
+ public:
+  static constexpr std::uintmax_t max_file_size = 16 << 20;
+
+  static Toml read(const std::filesystem::path& path);
+
+  const std::string& key() const { return key_; }
+  std::string place() const;  // "suite.toml:12"
+  [[noreturn]] void fail(std::string_view message) const;
+
+  bool is_table() const;
+  bool is_array() const;
+  bool is_text() const;
+
+  // Each of these fails if the value has another type.
+  std::string text() const;
+  std::int64_t integer() const;
+  double number() const;
+  bool boolean() const;
+  std::vector<Toml> items() const;         // Of an array, or of a table in the order written.
+  std::vector<std::string> texts() const;  // Of an array; a lone string counts as one item.
+
+  std::optional<Toml> find(std::string_view key) const;
+  Toml at(std::string_view key) const;
+  void allow_only(const std::vector<std::string>& keys) const;
+
+  // The same for a key that may be absent.
+  std::string text(std::string_view key, std::string_view absent = "") const;
+  bool boolean(std::string_view key, bool absent = false) const;
+  std::vector<Toml> items(std::string_view key) const;
+  std::vector<std::string> texts(std::string_view key) const;
+
+ private:
+  Toml(std::shared_ptr<const void> node, std::string key) : node_(std::move(node)), key_(std::move(key)) {}
+
+  std::shared_ptr<const void> node_;  // A toml::node, hidden because its header is slow to compile.
+  std::string key_;
+};
+
+// The .toml files in a folder, sorted by name.
+std::vector<std::filesystem::path> toml_files_in(const std::filesystem::path& folder);
+
+}  // namespace robust
