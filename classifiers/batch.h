@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "classifiers/finding.h"
@@ -24,6 +25,11 @@ struct GradedCase {
   std::uint16_t outcome = 0;           // Index into Batch::outcomes.
   std::uint16_t finding = no_finding;  // Index into Batch::findings.
 };
+
+// A fuzzer's cases are not repeatable, so it replays the example of each finding of its baseline as a case
+// of this form, whose one parameter, "finding", has the baseline's ids as values. Only if that case passes
+// is the finding fixed; if it fails, its own finding is the old one, whatever its id.
+inline constexpr std::string_view replay_form = "replay";
 
 struct Batch {
   std::uint64_t number = 0;  // Its place in the whole plan, whatever the job count or shard.
