@@ -2,7 +2,9 @@
 #pragma once
 
 #include <sys/resource.h>
+#include <sys/types.h>
 
+#include <cerrno>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -13,7 +15,15 @@
 #include <variant>
 #include <vector>
 
+#include "sandbox/descriptor.h"
+
 namespace robust {
+
+// The errno of a system call that the sandbox refuses. Linux itself never gives it.
+inline constexpr int sandbox_denial = EDOTDOT;
+
+// The user and group id of every program inside.
+inline constexpr unsigned sandbox_user = 1000;
 
 // A host file or folder that the program may read.
 struct Visible {
@@ -34,6 +44,7 @@ struct Limits {
   std::uint64_t file_size = 64 << 20;
   std::uint64_t descriptors = 1024;
   std::optional<std::uint64_t> address_space;  // For each process. Sanitizers need it unset.
+  std::optional<std::chrono::seconds> cpu;     // For each process: SIGXCPU, then SIGKILL a second later.
 };
 
 struct Policy {
@@ -71,9 +82,19 @@ class Sandbox {
   Sandbox& operator=(Sandbox&&) noexcept;
   ~Sandbox();  // Kills whatever is left, and waits until it is gone.
 
-  // How the program ended, or nothing if it still runs after `patience`.
+  // How the program ended, or nothing if it still runs after `patience`. All that it started ends with it.
   std::optional<Ending> wait(std::chrono::milliseconds patience);
   void kill();  // Safe from any thread.
+
+  // Becomes readable, for poll(), once wait() has an answer.
+  int ending_descriptor() const;
+  // Where the host finds a path of the sandbox, until the Sandbox is destroyed. The program can plant links
+  // there, which the host would follow out of the sandbox: once it has run, use open() instead.
+  std::filesystem::path host_path(const std::filesystem::path& inside) const;
+  // Opens a path as the program would resolve it. The result is empty, with errno set, if that fails.
+  Descriptor open(const std::filesystem::path& inside, int flags) const;
+  // The host's ids of the program and all that it started, parents first.
+  std::vector<pid_t> processes() const;
 
  private:
   struct State;

@@ -1,0 +1,152 @@
+#include "sandbox/confine/layout.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <stdexcept>
+
+#include "sandbox/system_root.h"
+
+namespace robust::confine {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Entry::Kind;
+
+// What libraries and interpreters need from /etc. None of it tells of the machine or its users.
+constexpr std::array shared_settings{"alternatives",
+                                     "ld.so.cache",
+                                     "ld-musl-x86_64.path",
+                                     "ld-musl-aarch64.path",
+                                     "services",
+                                     "protocols",
+                                     "rpc",
+                                     "locale.alias",
+                                     "os-release",
+                                     "terminfo",
+                                     "magic",
+                                     "mime.types",
+                                     "groff",
+                                     "fonts",
+                                     "ssl/certs",
+                                     "ssl/openssl.cnf"};
+
+void add_system(std::vector<Entry>& entries, const fs::path& root) {
+  const auto share = [&](const fs::path& inside) {
+    const auto host = resolve_in_root(root, inside);
+    if (host) entries.push_back({Kind::system, inside, *host, "", fs::is_directory(*host)});
+    return host.has_value();
+  };
+  for (const fs::path name : system_folders) {
+    std::error_code is_no_link;
+    const fs::path target = fs::read_symlink(root / name.relative_path(), is_no_link);
+    if (!is_no_link) {
+      entries.push_back({Kind::link, name, target});
+    } else if (!share(name) && resolve_in_root(root, "/usr" / name.relative_path())) {
+      // Unpacked packages of a merged-/usr release come without these links.
+      entries.push_back({Kind::link, name, "usr" / name.relative_path()});
+    }
+  }
+  if (entries.empty())
+    throw std::runtime_error(root.string() + " is not the root of a system: it has no /usr");
+  for (const char* name : shared_settings) share(fs::path("/etc") / name);
+}
+
+void add_identity(std::vector<Entry>& entries) {
+  const auto file = [&](const char* path, const std::string& text) {
+    entries.push_back({Kind::file, path, text});
+  };
+  file("/etc/passwd", fmt::format("root:x:0:0:root:/root:/bin/sh\n"
+                                  "user:x:{0}:{0}:user:/tmp:/bin/sh\n"
+                                  "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
+                                  sandbox_user));
+  file("/etc/group", fmt::format("root:x:0:\nuser:x:{}:\nnogroup:x:65534:\n", sandbox_user));
+  file("/etc/hosts", "127.0.0.1 localhost\n127.0.1.1 sandbox\n::1 localhost ip6-localhost\n");
+  file("/etc/networks", "loopback 127.0.0.0\n");
+  file("/etc/shells", "/bin/sh\n");
+  std::string sources;
+  for (const char* database : {"passwd", "group", "hosts", "networks", "protocols", "services", "rpc"}) {
+    sources += fmt::format("{}: files\n", database);
+  }
+  file("/etc/nsswitch.conf", sources);
+  entries.push_back({Kind::link, "/etc/mtab", "/proc/self/mounts"});
+}
+
+void add_devices(std::vector<Entry>& entries) {
+  for (const char* path :
+       {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}) {
+    entries.push_back({Kind::device, path, path});
+  }
+  entries.push_back({Kind::file_system, "/dev/pts", "devpts", "newinstance,ptmxmode=0666,mode=0620,max=64"});
+  entries.push_back({Kind::file_system, "/dev/mqueue", "mqueue"});
+  entries.push_back({Kind::link, "/dev/ptmx", "pts/ptmx"});
+  entries.push_back({Kind::link, "/dev/fd", "/proc/self/fd"});
+  entries.push_back({Kind::link, "/dev/stdin", "/proc/self/fd/0"});
+  entries.push_back({Kind::link, "/dev/stdout", "/proc/self/fd/1"});
+  entries.push_back({Kind::link, "/dev/stderr", "/proc/self/fd/2"});
+}
+
+fs::path place_of(const fs::path& inside) {
+  fs::path place = inside.lexically_normal();
+  if (!place.has_filename()) place = place.parent_path();
+  if (!place.is_absolute() || place == "/" || is_below(place, "/proc")) {
+    throw std::runtime_error(fmt::format("cannot place anything at \"{}\" in the sandbox", inside.string()));
+  }
+  return place;
+}
+
+void add_named(std::vector<Entry>& entries, const Policy& policy) {
+  std::set<fs::path> placed;
+  for (const Visible& visible : policy.visible) {
+    std::error_code error;
+    const fs::path host = fs::canonical(visible.host, error);
+    if (error) throw std::system_error(error, "cannot show " + visible.host.string() + " in the sandbox");
+    const fs::path inside = place_of(visible.inside.empty() ? fs::absolute(visible.host) : visible.inside);
+    const fs::file_status status = fs::status(host);
+    // A read-only mount would not keep a program from writing to a socket, a FIFO or a device.
+    if (!fs::is_directory(status) && !fs::is_regular_file(status)) {
+      throw std::runtime_error("cannot show " + host.string() + " in the sandbox: it is no file or folder");
+    }
+    const bool is_there = policy.system_root == "/" && host == inside && is_in_system_folder(host);
+    if (!is_there && placed.insert(inside).second) {
+      entries.push_back({Kind::named, inside, host, "", fs::is_directory(status)});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Entry> plan_layout(const Policy& policy) {
+  std::vector<Entry> wanted;
+  add_system(wanted, policy.system_root);
+  add_identity(wanted);
+  add_devices(wanted);
+  for (const Scratch& scratch : policy.scratch) {
+    // To tmpfs, 0 means no limit.
+    wanted.push_back({Kind::file_system, place_of(scratch.inside), "tmpfs",
+                      fmt::format("size={},nr_inodes={},mode=0755", std::max<std::uint64_t>(scratch.bytes, 1),
+                                  std::max<std::uint64_t>(scratch.files, 1))});
+  }
+  add_named(wanted, policy);
+  std::ranges::stable_sort(wanted, {},
+                           [](const Entry& entry) { return std::ranges::count(entry.inside, '/'); });
+
+  std::vector<Entry> entries;
+  std::set<fs::path> made{"/"};
+  for (Entry& entry : wanted) {
+    fs::path folder;
+    for (const fs::path& part : fs::path(entry.inside).parent_path()) {
+      folder /= part;
+      if (made.insert(folder).second) entries.push_back({Kind::folder, folder});
+    }
+    made.insert(entry.inside);
+    entries.push_back(std::move(entry));
+  }
+  return entries;
+}
+
+}  // namespace robust::confine

@@ -1,0 +1,27 @@
+// What the sandbox's root holds, as a list that can be carried out without allocating.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sandbox/descriptor.h"
+#include "sandbox/sandbox.h"
+
+namespace robust::confine {
+
+struct Entry {
+  enum class Kind { folder, file, link, system, named, device, file_system };
+  Kind kind;
+  std::string inside;
+  std::string source;   // A file's content, a link's target, a host path or a file system's type.
+  std::string options;  // Of a file system.
+  bool is_folder = false;
+  Descriptor tree;  // A detached copy of the host's mount, once it is open.
+
+  bool is_from_host() const { return kind == Kind::system || kind == Kind::named || kind == Kind::device; }
+};
+
+// In order of creation: every folder comes before what it holds.
+std::vector<Entry> plan_layout(const Policy& policy);
+
+}  // namespace robust::confine

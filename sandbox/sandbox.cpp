@@ -1,0 +1,204 @@
+#include "sandbox/sandbox.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <linux/magic.h>
+#include <poll.h>
+#include <sched.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <csignal>
+#include <fstream>
+#include <stdexcept>
+
+#include "sandbox/confine/filter.h"
+#include "sandbox/confine/identity.h"
+#include "sandbox/confine/launch.h"
+#include "sandbox/confine/notice.h"
+#include "sandbox/system_root.h"
+
+namespace robust {
+namespace {
+
+using confine::Launch;
+using confine::Notice;
+
+std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+// Opening /dev/stdin checks the mode of the pipe behind it, and the program may be another user of the host.
+void let_reopen(int descriptor) {
+  struct statfs file_system{};
+  checked(fstatfs(descriptor, &file_system), "cannot pass a descriptor to the sandbox");
+  if (file_system.f_type == PIPEFS_MAGIC) fchmod(descriptor, 0666);
+}
+
+Launch prepare(const Policy& policy, const Command& command, int control, int owner) {
+  if (command.arguments.empty()) throw std::invalid_argument("the sandbox was given no program to run");
+  Launch launch{.policy = policy,
+                .command = command,
+                .layout = confine::plan_layout(policy),
+                .filter = confine::system_call_filter(),
+                .lends_host_user = confine::lends_host_user(),
+                .arguments = pointers_to(command.arguments),
+                .environment = pointers_to(command.environment),
+                .kept = {control, owner},
+                .control = control,
+                .owner = owner};
+  for (const auto& [inside, outside] : command.descriptors) {
+    let_reopen(outside);
+    launch.kept.push_back(outside);
+  }
+  std::map<int, int> descriptors = command.descriptors;
+  for (const int stream : {0, 1, 2}) descriptors.emplace(stream, -1);
+  launch.descriptors.assign(descriptors.begin(), descriptors.end());
+  if (launch.lends_host_user) confine::open_named_trees(launch.layout);
+  for (const confine::Entry& entry : launch.layout) {
+    if (entry.tree) launch.kept.push_back(entry.tree.get());
+  }
+  std::ranges::sort(launch.kept);
+  return launch;
+}
+
+}  // namespace
+
+struct Sandbox::State {
+  pid_t first_process = -1;  // It sends no SIGCHLD, so only we can wait for it and its id stays ours.
+  Descriptor control;
+  Descriptor root;
+  std::optional<Ending> ending;
+
+  ~State() {
+    if (first_process <= 0) return;
+    root.close();
+    ::kill(first_process, SIGKILL);
+    while (waitpid(first_process, nullptr, __WALL) < 0 && errno == EINTR) continue;
+  }
+
+  void clone_first_process(Launch& launch) {
+    constexpr unsigned long namespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET |
+                                         CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);  // None of our handlers may run in there.
+    first_process = static_cast<pid_t>(syscall(SYS_clone, namespaces, nullptr, nullptr, nullptr, nullptr));
+    if (first_process == 0) confine::run_first_process(launch);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    checked(first_process, "cannot create namespaces");
+  }
+
+  void send_order() const { send(control.get(), "", 1, MSG_NOSIGNAL | MSG_DONTWAIT); }
+
+  // Nothing if the first process is gone. Throws the failure that it reports.
+  std::optional<Notice> receive() const {
+    Notice notice{};
+    ssize_t size = 0;
+    do {
+      size = recv(control.get(), &notice, sizeof notice, 0);
+    } while (size < 0 && (errno == EINTR || errno == ECONNRESET));  // A reset comes ahead of the last notice.
+    if (size != sizeof notice) return std::nullopt;
+    if (notice.kind != Notice::Kind::failed) return notice;
+    throw std::system_error(notice.number, std::generic_category(),
+                            fmt::format("cannot {}", notice.step.data()));
+  }
+};
+
+Sandbox::Sandbox(const Policy& policy, const Command& command) : state_(std::make_unique<State>()) {
+  std::array<int, 2> ends{};
+  checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()), "cannot make a socket pair");
+  state_->control = Descriptor(ends[0]);
+  Descriptor far_end(ends[1]);
+  const Descriptor owner(
+      static_cast<int>(checked(syscall(SYS_pidfd_open, getpid(), 0), "cannot open a pidfd (Linux 5.3)")));
+  Launch launch = prepare(policy, command, far_end.get(), owner.get());
+  state_->clone_first_process(launch);
+  far_end.close();
+  confine::give_identity(state_->first_process, launch.layout);
+  state_->send_order();
+  if (!state_->receive()) throw std::runtime_error("the sandbox was killed as it started");
+  state_->root = Descriptor(checked(::open(host_path("/").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC),
+                                    "cannot open the sandbox's root"));
+}
+
+Sandbox::Sandbox(Sandbox&&) noexcept = default;
+Sandbox& Sandbox::operator=(Sandbox&&) noexcept = default;
+Sandbox::~Sandbox() = default;
+
+std::optional<Ending> Sandbox::wait(std::chrono::milliseconds patience) {
+  using namespace std::chrono;
+  const auto deadline = steady_clock::now() + std::min<milliseconds>(patience, years(1));
+  while (!state_->ending) {
+    const auto left =
+        std::clamp<std::int64_t>(ceil<milliseconds>(deadline - steady_clock::now()).count(), 0, INT_MAX);
+    pollfd event{state_->control.get(), POLLIN};
+    if (poll(&event, 1, static_cast<int>(left)) <= 0) {
+      if (left == 0) break;
+      continue;
+    }
+    const Notice notice = state_->receive().value_or(Notice{Notice::Kind::ended, W_EXITCODE(0, SIGKILL)});
+    if (notice.kind == Notice::Kind::out_of_memory) {
+      state_->ending = OutOfMemory{};
+    } else if (WIFSIGNALED(notice.number)) {
+      state_->ending = Signalled{WTERMSIG(notice.number)};
+    } else {
+      state_->ending = Exited{WEXITSTATUS(notice.number)};
+    }
+  }
+  return state_->ending;
+}
+
+void Sandbox::kill() { state_->send_order(); }
+
+int Sandbox::ending_descriptor() const { return state_->control.get(); }
+
+std::filesystem::path Sandbox::host_path(const std::filesystem::path& inside) const {
+  return fmt::format("/proc/{}/root", state_->first_process) / inside.relative_path();
+}
+
+Descriptor Sandbox::open(const std::filesystem::path& inside, int flags) const {
+  return open_in_root(state_->root.get(), inside, flags);
+}
+
+std::vector<pid_t> Sandbox::processes() const {
+  std::vector<pid_t> found{state_->first_process};
+  for (size_t next = 0; next < found.size(); ++next) {
+    std::error_code gone;
+    std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", found[next]), gone);
+    for (; !gone && thread != end(thread); thread.increment(gone)) {
+      std::ifstream children(thread->path() / "children");
+      for (pid_t child = 0; children >> child;) found.push_back(child);
+    }
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+std::string sandbox_kind() {
+  static const std::string kind = [] {
+    // A folder cannot be run, so this tries every step and needs no program.
+    try {
+      const Sandbox trial({.supervises = true}, {.arguments = {"/"}});
+    } catch (const std::exception& error) {
+      if (!std::string_view(error.what()).starts_with("cannot run /:")) {
+        throw std::runtime_error(fmt::format(
+            "this machine allows no sandbox: {} (`robust doctor` gives the remedy)", error.what()));
+      }
+    }
+    return "namespaces";
+  }();
+  return kind;
+}
+
+}  // namespace robust
