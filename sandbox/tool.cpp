@@ -53,8 +53,8 @@ struct CleanStart {
   }
 
   // Boost would call exit(), which flushes the parent's buffers a second time.
-  template <typename Launcher, typename Path>
-  void on_exec_error(Launcher&, const Path&, const char* const*&, const boost::system::error_code&) const {
+  template <typename... Any>  // Boost 1.81 looks for this with other arguments than it passes.
+  void on_exec_error(const Any&...) const {
     _exit(127);
   }
 };
@@ -100,6 +100,7 @@ ToolOutput run_tool(const std::vector<std::string>& command, const std::filesyst
   const Descriptor in(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "cannot open /dev/null"));
   const Descriptor out = make_capture();
   const Descriptor err = make_capture();
+  if (!folder.empty()) checked(access(folder.c_str(), X_OK), "cannot enter " + folder.string());
 
   boost::asio::io_context context;
   boost::system::error_code error;

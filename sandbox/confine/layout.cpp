@@ -101,6 +101,7 @@ fs::path place_of(const fs::path& inside) {
 
 void add_named(std::vector<Entry>& entries, const Policy& policy) {
   std::set<fs::path> placed;
+  for (const Scratch& scratch : policy.scratch) placed.insert(place_of(scratch.inside));
   for (const Visible& visible : policy.visible) {
     std::error_code error;
     const fs::path host = fs::canonical(visible.host, error);
@@ -111,9 +112,19 @@ void add_named(std::vector<Entry>& entries, const Policy& policy) {
     if (!fs::is_directory(status) && !fs::is_regular_file(status)) {
       throw std::runtime_error("cannot show " + host.string() + " in the sandbox: it is no file or folder");
     }
-    const bool is_there = policy.system_root == "/" && host == inside && is_in_system_folder(host);
-    if (!is_there && placed.insert(inside).second) {
-      entries.push_back({Kind::named, inside, host, "", fs::is_directory(status)});
+    if (inside == "/tmp" || inside == "/dev") {
+      throw std::runtime_error("the sandbox has a " + inside.string() +
+                               " of its own: name what is needed in it");
+    }
+    // A link stays a link, as a program finds its libraries from where its file really is.
+    const bool is_link = fs::is_regular_file(status) && inside != host && inside == visible.host;
+    if (is_link && placed.insert(inside).second && !is_in_system_folder(inside)) {
+      entries.push_back({Kind::link, inside, host});
+    }
+    const fs::path& place = is_link ? host : inside;
+    const bool is_there = policy.system_root == "/" && host == place && is_in_system_folder(host);
+    if (!is_there && placed.insert(place).second) {
+      entries.push_back({Kind::named, place, host, "", fs::is_directory(status)});
     }
   }
 }
