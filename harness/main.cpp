@@ -13,6 +13,7 @@ int main(int argc, char** argv) {
   using namespace robust;
   const std::vector<Subcommand> subcommands{
       // clang-format off
+      {"doctor", "Say what this machine allows, and how to get the rest", declare_doctor},
       // clang-format on
   };
   spdlog::set_default_logger(spdlog::stderr_logger_mt("robust"));

@@ -3,4 +3,8 @@
 
 #include "harness/command_line.h"
 
-namespace robust {}  // namespace robust
+namespace robust {
+
+Action declare_doctor(Options& options);
+
+}  // namespace robust

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
+#include <mntent.h>
 
 #include <algorithm>
 #include <array>
@@ -99,6 +99,16 @@ fs::path place_of(const fs::path& inside) {
   return place;
 }
 
+bool holds_mounts(const fs::path& folder) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> table(setmntent("/proc/self/mounts", "re"), endmntent);
+  mntent mount{};
+  std::vector<char> line(1 << 16);
+  while (table && getmntent_r(table.get(), &mount, line.data(), static_cast<int>(line.size())) != nullptr) {
+    if (folder != mount.mnt_dir && is_below(mount.mnt_dir, folder)) return true;
+  }
+  return false;
+}
+
 void add_named(std::vector<Entry>& entries, const Policy& policy) {
   std::set<fs::path> placed;
   for (const Scratch& scratch : policy.scratch) placed.insert(place_of(scratch.inside));
@@ -124,7 +134,8 @@ void add_named(std::vector<Entry>& entries, const Policy& policy) {
     const fs::path& place = is_link ? host : inside;
     const bool is_there = policy.system_root == "/" && host == place && is_in_system_folder(host);
     if (!is_there && placed.insert(place).second) {
-      entries.push_back({Kind::named, place, host, "", fs::is_directory(status)});
+      const bool is_folder = fs::is_directory(status);
+      entries.push_back({Kind::named, place, host, "", is_folder, is_folder && holds_mounts(host)});
     }
   }
 }
@@ -143,8 +154,10 @@ std::vector<Entry> plan_layout(const Policy& policy) {
                                   std::max<std::uint64_t>(scratch.files, 1))});
   }
   add_named(wanted, policy);
-  std::ranges::stable_sort(wanted, {},
-                           [](const Entry& entry) { return std::ranges::count(entry.inside, '/'); });
+  // Shallow places first, but devices before all: /dev/null serves to hide things.
+  std::ranges::stable_sort(wanted, {}, [](const Entry& entry) {
+    return entry.kind == Kind::device ? 0 : std::ranges::count(entry.inside, '/');
+  });
 
   std::vector<Entry> entries;
   std::set<fs::path> made{"/"};

@@ -16,6 +16,7 @@ struct Entry {
   std::string source;   // A file's content, a link's target, a host path or a file system's type.
   std::string options;  // Of a file system.
   bool is_folder = false;
+  bool holds_mounts = false;
   Descriptor tree;  // A detached copy of the host's mount, once it is open.
 
   bool is_from_host() const { return kind == Kind::system || kind == Kind::named || kind == Kind::device; }

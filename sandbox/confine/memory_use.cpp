@@ -1,12 +1,13 @@
 #include "sandbox/confine/memory_use.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/sock_diag.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +15,7 @@
 #include <charconv>
 #include <string_view>
 
+#include "sandbox/confine/folder_walk.h"
 #include "sandbox/confine/notice.h"
 #include "sandbox/descriptor.h"
 
@@ -55,46 +57,86 @@ class Fields {
 // Calls `visit` with the number and an open descriptor of each process or thread in a folder of /proc.
 template <typename Visit>
 void for_each_task(int folder, Visit visit) {
-  alignas(dirent64) std::array<char, 4096> block;
-  lseek(folder, 0, SEEK_SET);
-  for (ssize_t size = 0; (size = getdents64(folder, block.data(), block.size())) > 0;) {
-    for (ssize_t at = 0; at < size;) {
-      const auto* entry = reinterpret_cast<const dirent64*>(block.data() + at);
-      at += entry->d_reclen;
-      const auto id = leading_number<pid_t>(entry->d_name);
-      if (id <= 1) continue;
-      const Descriptor task(openat(folder, entry->d_name, O_PATH | O_CLOEXEC));
-      if (!task && errno == EMFILE) fail("watch the sandbox's memory");
-      if (task) visit(id, task.get());
-    }
-  }
-}
-
-// A process whose main thread has ended shows its memory only under its other threads.
-template <typename Measure>
-std::uint64_t measure_process(int process, Measure measure) {
-  const Fields status(process, "status");
-  if (status.has("\nRssAnon:")) return measure(process, status);
-  std::uint64_t bytes = 0;
-  const Descriptor threads(openat(process, "task", O_RDONLY | O_CLOEXEC));
-  for_each_task(threads.get(), [&](pid_t, int thread) {
-    if (bytes == 0) bytes = measure(thread, Fields(thread, "status"));
+  for_each_name(folder, [&](const char* name, unsigned) {
+    const auto id = leading_number<pid_t>(name);
+    if (id == 0 || id == getpid()) return;
+    const Descriptor task(openat(folder, name, O_PATH | O_CLOEXEC));
+    if (!task && errno == EMFILE) fail("watch the sandbox's memory");
+    if (task) visit(id, task.get());
   });
-  return bytes;
 }
 
-// Counts a page once for each process that shares it.
-std::uint64_t resident(int, const Fields& status) {
-  return status.bytes("\nRssAnon:") + status.bytes("\nRssShmem:") + status.bytes("\nVmSwap:") +
-         status.bytes("\nVmPTE:");
+struct Use {
+  std::uint64_t own = 0;     // Private pages, page tables and sockets' buffers.
+  std::uint64_t mapped = 0;  // Shared pages, as processes map them.
+  std::uint64_t held = 0;    // Shared pages, as memory files and System V segments hold them.
+
+  // The last two may well be the same pages.
+  std::uint64_t total() const { return own + std::max(mapped, held); }
+};
+
+// Remembers which files have been counted in one pass. A collision only counts a file again.
+class Counted {
+ public:
+  bool is_new(const struct stat& file) {
+    return std::exchange(inodes_[file.st_ino % inodes_.size()], file.st_ino) != file.st_ino;
+  }
+
+ private:
+  std::array<ino_t, 4096> inodes_{};
+};
+
+bool is_memory_file(const struct stat& file) {
+  static struct stat sample{};  // They all lie in one hidden file system.
+  if (sample.st_ino == 0) fstat(Descriptor(memfd_create("sample", 0)).get(), &sample);
+  return file.st_dev == sample.st_dev;
 }
 
-// Counts each page once, at the cost of a walk through the page tables.
-std::uint64_t proportional(int task, const Fields& status) {
+std::uint64_t size_in_memory(const struct stat& file) {
+  return static_cast<std::uint64_t>(file.st_blocks) * 512;
+}
+
+// Cheap, and disturbs nothing. It counts a page once for each process that shares it.
+void estimate(pid_t, int task, const Fields& status, Use& use, Counted& counted) {
+  constexpr std::uint64_t full_socket = 1 << 20;
+  use.own += status.bytes("\nRssAnon:") + status.bytes("\nVmSwap:") + status.bytes("\nVmPTE:");
+  use.mapped += status.bytes("\nRssShmem:");
+  const Descriptor files(openat(task, "fd", O_RDONLY | O_CLOEXEC));
+  if (!files && errno == EACCES) {  // It has made itself undumpable, so assume the worst.
+    struct sysinfo host{};
+    sysinfo(&host);
+    use.held = std::max<std::uint64_t>(use.held, host.sharedram * host.mem_unit);
+    use.own += status.number("\nFDSize:") * full_socket;
+  }
+  for_each_name(files.get(), [&](const char* name, unsigned) {
+    struct stat file{};
+    if (fstatat(files.get(), name, &file, 0) != 0) return;
+    if (S_ISSOCK(file.st_mode) && counted.is_new(file)) use.own += full_socket;
+    if (is_memory_file(file) && counted.is_new(file)) use.held += size_in_memory(file);
+  });
+}
+
+std::uint64_t queued_in(int socket) {
+  std::array<std::uint32_t, SK_MEMINFO_VARS> sizes{};
+  socklen_t length = sizeof sizes;
+  getsockopt(socket, SOL_SOCKET, SO_MEMINFO, sizes.data(), &length);
+  return std::uint64_t{sizes[SK_MEMINFO_RMEM_ALLOC]} +
+         std::max(sizes[SK_MEMINFO_WMEM_ALLOC], sizes[SK_MEMINFO_WMEM_QUEUED]);
+}
+
+// Counts each page once, at the cost of walking the page tables and borrowing every descriptor.
+void measure(pid_t process, int task, const Fields& status, Use& use, Counted& counted) {
   const Fields shares(task, "smaps_rollup");
-  if (!shares.has("\nPss_Anon:")) return 0;
-  return shares.bytes("\nPss_Anon:") + shares.bytes("\nPss_Shmem:") + shares.bytes("\nSwapPss:") +
-         status.bytes("\nVmPTE:");
+  use.own += shares.bytes("\nPss_Anon:") + shares.bytes("\nSwapPss:") + status.bytes("\nVmPTE:");
+  use.mapped += shares.bytes("\nPss_Shmem:");
+  const Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, process, 0)));
+  for (std::uint64_t number = status.number("\nFDSize:"); number-- > 0;) {
+    const Descriptor copy(static_cast<int>(syscall(SYS_pidfd_getfd, handle.get(), number, 0)));
+    struct stat file{};
+    if (!copy || fstat(copy.get(), &file) != 0) continue;
+    if (S_ISSOCK(file.st_mode) && counted.is_new(file)) use.own += queued_in(copy.get());
+    if (is_memory_file(file) && counted.is_new(file)) use.held += size_in_memory(file);
+  }
 }
 
 std::uint64_t system_v_segments() {
@@ -103,16 +145,29 @@ std::uint64_t system_v_segments() {
   return (segments.shm_rss + segments.shm_swp) * static_cast<std::uint64_t>(getpagesize());
 }
 
+std::uint64_t add_up(int proc, decltype(estimate) count) {
+  Use use{.held = system_v_segments()};
+  Counted counted;
+  for_each_task(proc, [&](pid_t process, int folder) {
+    const auto try_task = [&](int task) {
+      const Fields status(task, "status");
+      if (status.has("\nRssAnon:")) count(process, task, status, use, counted);
+      return status.has("\nRssAnon:");
+    };
+    if (try_task(folder)) return;
+    // A process whose main thread has ended shows its memory only under its other threads.
+    bool is_done = false;
+    const Descriptor threads(openat(folder, "task", O_RDONLY | O_CLOEXEC));
+    for_each_task(threads.get(), [&](pid_t, int thread) { is_done = is_done || try_task(thread); });
+  });
+  return use.total();
+}
+
 }  // namespace
 
 std::uint64_t memory_in_use(int proc, std::uint64_t limit) {
-  const auto total = [&](auto measure) {
-    std::uint64_t bytes = system_v_segments();
-    for_each_task(proc, [&](pid_t, int process) { bytes += measure_process(process, measure); });
-    return bytes;
-  };
-  const std::uint64_t estimate = total(resident);
-  return estimate <= limit ? estimate : total(proportional);
+  const std::uint64_t at_most = add_up(proc, estimate);
+  return at_most <= limit ? at_most : add_up(proc, measure);
 }
 
 }  // namespace robust::confine

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "sandbox/confine/folder_walk.h"
 #include "sandbox/confine/notice.h"
 
 namespace robust::confine {
@@ -43,6 +44,30 @@ void make_file(const char* path, std::string_view content) {
   }
 }
 
+// A read-only mount still lets a program connect to a socket, or use a FIFO, and so reach the host. Through
+// an overlay they lead nowhere, and nor do locks. An overlay without a writable layer needs a second one.
+bool cover_with_overlay(const char* path) {
+  const Descriptor layer(must(open(path, O_PATH | O_CLOEXEC), "open", path));
+  must(fchdir(layer.get()), "enter", path);  // So that the name needs no quoting.
+  const bool is_covered = mount("overlay", path, "overlay", MS_RDONLY | inert, "lowerdir=.:/.empty") == 0;
+  must(chdir("/"), "enter the root");
+  return is_covered;
+}
+
+// The slower way, which misses those that appear later.
+void hide_sockets_and_fifos(int parent, const char* name) {
+  const Descriptor folder(openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  for_each_name(folder.get(), [&](const char* child, unsigned type) {
+    if (type == DT_DIR) hide_sockets_and_fifos(folder.get(), child);
+    if (type != DT_SOCK && type != DT_FIFO) return;
+    const Descriptor null(
+        must(open_tree(AT_FDCWD, "/dev/null", OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC), "hide", child));
+    if (move_mount(null.get(), "", folder.get(), child, MOVE_MOUNT_F_EMPTY_PATH) != 0 && errno != ENOENT) {
+      fail("hide", child);
+    }
+  });
+}
+
 void attach(Entry& entry) {
   const char* path = entry.inside.c_str();
   entry.is_folder ? make_folder(path) : make_file(path, "");
@@ -51,8 +76,10 @@ void attach(Entry& entry) {
   must(move_mount(entry.tree.get(), "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH | follow), "mount", path);
   entry.tree.close();
   make_read_only(path, entry.kind == Kind::device);
-  if (entry.kind == Kind::named && access(path, R_OK) != 0) {
-    fail("let the sandbox's unprivileged user read (try chmod -R o+rX)", entry.source);
+  if (entry.kind != Kind::named) return;
+  must(access(path, entry.is_folder ? R_OK | X_OK : R_OK), "let the sandbox's user read", entry.source);
+  if (entry.is_folder && (entry.holds_mounts || !cover_with_overlay(path))) {
+    hide_sockets_and_fifos(AT_FDCWD, path);
   }
 }
 
@@ -101,7 +128,11 @@ void build_root(std::span<Entry> layout) {
   must(syscall(SYS_pivot_root, ".", "."), "change the root");
   must(umount2(".", MNT_DETACH), "let go of the host's root");
   must(chdir("/"), "enter the root");
+  make_folder("/.empty");
+  must(mount("tmpfs", "/.empty", "tmpfs", inert, "size=1"), "mount an empty layer");
   for (Entry& entry : layout) create(entry);
+  must(umount2("/.empty", MNT_DETACH), "remove the empty layer");
+  must(rmdir("/.empty"), "remove the empty layer");
   must(mount(nullptr, "/", nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | inert, nullptr), "protect the root");
 }
 
