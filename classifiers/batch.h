@@ -32,6 +32,8 @@ struct GradedCase {
 inline constexpr std::string_view replay_form = "replay";
 
 struct Batch {
+  static constexpr size_t most_parameters = 64;
+
   std::uint64_t number = 0;  // Its place in the whole plan, whatever the job count or shard.
   std::string target;
   // A target can be called in several forms, each with its own parameters. A case of a form that has a
@@ -45,6 +47,9 @@ struct Batch {
   std::vector<Finding> findings;    // Their `cases` count this batch alone.
   Tally unlisted;                   // Further cases that are only counted, such as a fuzzer's passes.
   std::set<std::string> exercised;  // The contract's clauses that applied to some case.
+
+  Tally tally() const;
+  bool is_consistent() const;  // Whether every index and number in it is in range.
 };
 
 }  // namespace robust

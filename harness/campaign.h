@@ -20,13 +20,11 @@
 #include <vector>
 
 #include "harness/command_line.h"
+#include "harness/cores.h"
 #include "reports/results.h"
 #include "reports/store.h"
 
 namespace robust {
-
-// The cores that affinity and control groups let this process use.
-unsigned available_cores();
 
 // Set a job's own defaults for `timeout` and `memory` before declare().
 struct CampaignOptions {

@@ -11,6 +11,8 @@ namespace robust {
 struct LoadedObject {
   std::string path;
   std::string build_id;  // In hexadecimal; empty if the object has none.
+
+  bool operator==(const LoadedObject&) const = default;
 };
 
 struct System {
@@ -53,10 +55,23 @@ struct Note {
   std::string text;
   std::vector<std::string> columns;
   std::vector<std::vector<std::string>> rows;
+
+  bool operator==(const Note&) const = default;
 };
+
+struct Difference {
+  std::string what;
+  std::string was;
+  std::string is;
+};
+
+// In the job, subject, settings, architecture and sandbox: in how the test was made, not in what it tested.
+std::vector<Difference> differences(const RunDescription& earlier, const RunDescription& later);
 
 // Why cases of the two cannot lie in one results file, or "" if they can: `--seed was 1 and is now 2`.
 // Shards and kernels may differ.
 std::string difference(const RunDescription& earlier, const RunDescription& later);
+std::string obstacle_to_resuming(const RunDescription& earlier,
+                                 const RunDescription& later);  // The shard too.
 
 }  // namespace robust

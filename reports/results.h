@@ -2,14 +2,13 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "classifiers/batch.h"
+#include "classifiers/target_cases.h"
 #include "reports/description.h"
 
 namespace robust {
@@ -36,6 +35,7 @@ class Results {
   bool finished() const { return finished_; }
   const Tally& totals() const { return totals_; }
   const std::vector<TargetResult>& targets() const { return targets_; }  // By name, missing ones too.
+  const TargetResult* target(const std::string& name) const;             // Null if there is none.
   const std::vector<Note>& notes() const { return notes_; }
 
   // Defects first, the gravest class first. They come without their reproducers.
@@ -45,7 +45,10 @@ class Results {
 
   // By number. Of Batch::findings they hold only id, class, defect and cases; `exercised` is empty.
   std::vector<Batch> batches(const std::string& target) const;
+  TargetCases cases(const std::string& target) const { return TargetCases(batches(target)); }
   std::map<std::string, std::string> blobs(const std::string& prefix) const;
+
+  const Database& database() const { return *database_; }
 
  private:
   std::filesystem::path path_;

@@ -1,0 +1,133 @@
+#include "classifiers/changes.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "classifiers/explanation.h"
+
+namespace robust {
+namespace {
+
+const Finding* finding_named(const Graded& run, const std::string& id) {
+  const auto found = std::ranges::find(run.findings, id, &Finding::id);
+  return found == run.findings.end() ? nullptr : *found;
+}
+
+const Finding* finding_of(const Graded& run, const CaseRow& row) {
+  return row.finding == CaseRow::no_finding ? nullptr : finding_named(run, run.cases.findings[row.finding]);
+}
+
+// Findings are the causes, so cases change alike if they go from one finding to another.
+auto kind_of(const CaseRow& was, const CaseRow& is) {
+  return std::tuple(was.graded, is.graded, was.finding, is.finding);
+}
+
+Change change_between(Class before, const Finding* was, Class after, const Finding* is) {
+  const Direction direction = before == Class::pass  ? Direction::regressed
+                              : after == Class::pass ? Direction::fixed
+                                                     : Direction::changed;
+  const Finding* finding = direction == Direction::fixed ? was : is;
+  return {.direction = direction,
+          .before = before,
+          .after = after,
+          .finding = finding,
+          .defect = (was != nullptr && was->defect) || (is != nullptr && is->defect)};
+}
+
+Change change_of_finding(Class before, const Finding* was, Class after, const Finding* is) {
+  Change change = change_between(before, was, after, is);
+  const Finding& told = was != nullptr ? *was : *is;
+  change.cases = was != nullptr ? 1 : told.cases;
+  change.when = told.when;
+  change.example = told.example;
+  return change;
+}
+
+}  // namespace
+
+std::string_view name_of(Direction direction) {
+  return direction == Direction::fixed       ? "fixed"
+         : direction == Direction::regressed ? "regressed"
+                                             : "changed";
+}
+
+Changes changes_by_case(const Graded& earlier, const Graded& later, const Counterparts& in_later) {
+  Changes found;
+  std::map<decltype(kind_of({}, {})), Change> by_kind;
+  for (size_t form = 0; form < in_later.size(); ++form) {
+    for (size_t row = 0; row < in_later[form].size(); ++row) {
+      const CaseRow& was = earlier.cases.forms[form].rows[row];
+      const CaseRow* is = in_later[form][row];
+      if (!was_tried(was.graded)) continue;
+      found.dropped += is == nullptr ? 1 : 0;
+      if (is == nullptr || is->graded == was.graded) continue;
+      Change& change = by_kind[kind_of(was, *is)];
+      if (change.cases == 0) {
+        change = change_between(was.graded, finding_of(earlier, was), is->graded, finding_of(later, *is));
+        change.example = earlier.cases.forms[form].case_name(row);
+        change.outcome_before = earlier.cases.outcomes[was.outcome];
+        change.outcome_after = later.cases.outcomes[is->outcome];
+      }
+      ++change.cases;
+    }
+  }
+  for (auto& entry : by_kind) {
+    Change& change = entry.second;
+    change.when = explain(earlier.cases, [&](size_t form, size_t row) {
+      const CaseRow& was = earlier.cases.forms[form].rows[row];
+      const CaseRow* is = in_later[form][row];
+      if (is == nullptr || !was_tried(was.graded)) return Side::ignored;
+      if (kind_of(was, *is) == entry.first) return Side::inside;
+      return change.defect && was.expected == Expected::undefined ? Side::ignored : Side::outside;
+    });
+    found.changes.push_back(std::move(change));
+  }
+  return found;
+}
+
+Changes changes_by_replay(const Graded& earlier, const Graded& later) {
+  std::map<std::string, const CaseRow*> replays;
+  for (const FormCases& form : later.cases.forms) {
+    if (form.name != replay_form || form.parameters.size() != 1) continue;
+    for (size_t row = 0; row < form.rows.size(); ++row) {
+      if (was_tried(form.rows[row].graded))
+        replays[form.parameters[0].values[form.picks[row]]] = &form.rows[row];
+    }
+  }
+  Changes found;
+  std::set<const Finding*> known;
+  for (const Finding* was : earlier.findings) {
+    const Finding* found_again = finding_named(later, was->id);
+    known.insert(found_again);
+    const auto replay = replays.find(was->id);
+    if (replay == replays.end()) {
+      found.dropped += found_again == nullptr ? 1 : 0;
+      continue;
+    }
+    const CaseRow& is = *replay->second;
+    known.insert(finding_of(later, is));
+    if (is.graded == was->graded || found_again != nullptr) continue;
+    found.changes.push_back(change_of_finding(was->graded, was, is.graded, finding_of(later, is)));
+  }
+  for (const Finding* is : later.findings) {
+    if (!known.contains(is)) found.changes.push_back(change_of_finding(Class::pass, nullptr, is->graded, is));
+  }
+  return found;
+}
+
+std::vector<Tally> shared_tallies(std::span<const Counterparts> systems) {
+  std::vector<Tally> tallies(systems.size());
+  for (size_t form = 0; form < systems.front().size(); ++form) {
+    for (size_t row = 0; row < systems.front()[form].size(); ++row) {
+      if (std::ranges::any_of(systems, [&](const Counterparts& one) { return one[form][row] == nullptr; }))
+        continue;
+      for (size_t system = 0; system < systems.size(); ++system)
+        ++tallies[system][systems[system][form][row]->graded];
+    }
+  }
+  return tallies;
+}
+
+}  // namespace robust

@@ -1,0 +1,75 @@
+#include "classifiers/counterparts.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+
+namespace robust {
+namespace {
+
+struct Key {
+  std::uint64_t hash;
+  std::uint32_t form;
+  std::uint32_t row;
+
+  auto operator<=>(const Key&) const = default;
+};
+
+std::uint64_t hash_of(const std::string& text, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
+}
+
+std::vector<Key> sorted_keys(const TargetCases& cases) {
+  std::vector<Key> keys;
+  for (std::uint32_t number = 0; number < cases.forms.size(); ++number) {
+    const FormCases& form = cases.forms[number];
+    const size_t start = keys.size();
+    const std::uint64_t form_hash = hash_of(form.name, 0);
+    for (std::uint32_t row = 0; row < form.rows.size(); ++row) keys.push_back({form_hash, number, row});
+    for (size_t column = 0; column < form.parameters.size(); ++column) {
+      const std::uint64_t seed = hash_of(form.parameters[column].parameter, column);
+      std::vector<std::uint64_t> hashes;
+      for (const std::string& value : form.parameters[column].values) hashes.push_back(hash_of(value, seed));
+      for (size_t row = 0; row < form.rows.size(); ++row) {
+        keys[start + row].hash += hashes[form.picks_of(row)[column]];
+      }
+    }
+  }
+  std::ranges::sort(keys);
+  return keys;
+}
+
+bool same_plan(const FormCases& one, const FormCases& other) {
+  const auto same_values = [](const NamedValues& left, const NamedValues& right) {
+    return left.parameter == right.parameter && left.values == right.values;
+  };
+  return one.name == other.name && one.rows.size() == other.rows.size() && one.picks == other.picks &&
+         std::ranges::equal(one.parameters, other.parameters, same_values);
+}
+
+}  // namespace
+
+Counterparts counterparts(const TargetCases& of, const TargetCases& in) {
+  Counterparts found;
+  for (const FormCases& form : of.forms) found.emplace_back(form.rows.size());
+  const auto pair = [&](size_t form, size_t row, const CaseRow& other) {
+    if (was_tried(other.graded)) found[form][row] = &other;
+  };
+  if (std::ranges::equal(of.forms, in.forms, same_plan)) {
+    for (size_t form = 0; form < found.size(); ++form) {
+      for (size_t row = 0; row < found[form].size(); ++row) pair(form, row, in.forms[form].rows[row]);
+    }
+    return found;
+  }
+  const std::vector<Key> others = sorted_keys(in);
+  auto other = others.begin();
+  for (const Key& key : sorted_keys(of)) {
+    while (other != others.end() && other->hash < key.hash) ++other;
+    if (other == others.end() || other->hash != key.hash) continue;
+    pair(key.form, key.row, in.forms[other->form].rows[other->row]);
+    ++other;
+  }
+  return found;
+}
+
+}  // namespace robust

@@ -1,0 +1,16 @@
+// Finds the same case in two runs, by the names of its form, parameters and values.
+#pragma once
+
+#include <vector>
+
+#include "classifiers/target_cases.h"
+
+namespace robust {
+
+// By form and row of one run's cases: the case in another run, or null if it was not tried there.
+using Counterparts = std::vector<std::vector<const CaseRow*>>;
+
+// Cases that a run has more than once are paired off in order.
+Counterparts counterparts(const TargetCases& of, const TargetCases& in);
+
+}  // namespace robust

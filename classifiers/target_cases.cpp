@@ -1,0 +1,87 @@
+#include "classifiers/target_cases.h"
+
+#include <map>
+#include <unordered_map>
+
+namespace robust {
+namespace {
+
+// Gives each name its place in a list, in order of first sight.
+class Numbering {
+ public:
+  std::uint32_t number(const std::string& name, std::vector<std::string>& names) {
+    const auto [entry, is_new] = numbers_.try_emplace(name, static_cast<std::uint32_t>(names.size()));
+    if (is_new) names.push_back(name);
+    return entry->second;
+  }
+
+  std::vector<std::uint32_t> numbers(const std::vector<std::string>& given, std::vector<std::string>& names) {
+    std::vector<std::uint32_t> all;
+    all.reserve(given.size());
+    for (const std::string& name : given) all.push_back(number(name, names));
+    return all;
+  }
+
+ private:
+  std::unordered_map<std::string, std::uint32_t> numbers_;
+};
+
+void append_picks(const Batch& batch, std::vector<Numbering>& values, FormCases& form) {
+  const size_t width = batch.parameters.size();
+  const size_t start = form.picks.size();
+  form.picks.resize(start + batch.picks.size());
+  for (size_t column = 0; column < width; ++column) {
+    const auto numbers =
+        values[column].numbers(batch.parameters[column].values, form.parameters[column].values);
+    for (size_t at = column; at < batch.picks.size(); at += width) {
+      form.picks[start + at] = numbers[batch.picks[at]];
+    }
+  }
+}
+
+}  // namespace
+
+std::string FormCases::case_name(size_t row) const {
+  std::string text = name.empty() ? "" : "form=" + name;
+  for (size_t column = 0; column < parameters.size(); ++column) {
+    if (!text.empty()) text += ' ';
+    text += parameters[column].parameter;
+    text += '=';
+    text += parameters[column].values[picks_of(row)[column]];
+  }
+  return text;
+}
+
+TargetCases::TargetCases(std::span<const Batch> batches) {
+  std::map<std::vector<std::string>, size_t> form_numbers;
+  std::vector<std::vector<Numbering>> value_numbers;
+  Numbering outcome_numbers;
+  Numbering finding_numbers;
+  for (const Batch& batch : batches) {
+    if (batch.cases.empty()) continue;
+    std::vector<std::string> shape{batch.form};
+    for (const NamedValues& named : batch.parameters) shape.push_back(named.parameter);
+    const auto [entry, is_new] = form_numbers.try_emplace(shape, forms.size());
+    if (is_new) {
+      forms.push_back({.name = batch.form});
+      for (const NamedValues& named : batch.parameters) forms.back().parameters.push_back({named.parameter});
+      value_numbers.emplace_back(batch.parameters.size());
+    }
+    FormCases& form = forms[entry->second];
+    append_picks(batch, value_numbers[entry->second], form);
+
+    const auto outcome_of = outcome_numbers.numbers(batch.outcomes, outcomes);
+    std::vector<std::uint32_t> finding_of;
+    finding_of.reserve(batch.findings.size());
+    for (const Finding& finding : batch.findings) {
+      finding_of.push_back(finding_numbers.number(finding.id, findings));
+    }
+    for (const GradedCase& one : batch.cases) {
+      form.rows.push_back(
+          {one.expected, one.graded, outcome_of[one.outcome],
+           one.finding == GradedCase::no_finding ? CaseRow::no_finding : finding_of[one.finding]});
+    }
+  }
+}
+
+}  // namespace robust

@@ -1,0 +1,32 @@
+#include "reports/grouping.h"
+
+namespace robust {
+
+std::vector<Findings> findings_by_cause(const Results& results) {
+  return gathered(results.findings(), [](const Finding& finding) {
+    return finding.cause.empty() ? "" : (finding.defect ? "defect " : "tallied ") + finding.cause;
+  });
+}
+
+std::map<std::string, Findings> findings_by_target(const Results& results) {
+  std::map<std::string, Findings> by_target;
+  for (const Finding& finding : results.findings()) by_target[finding.target].push_back(&finding);
+  return by_target;
+}
+
+Rates overall_rates(const Results& results) {
+  Rates rates;
+  for (const TargetResult& target : results.targets()) rates.add(target.tally);
+  return rates;
+}
+
+std::map<std::string, Rates> rates_by_header(const Results& results) {
+  std::map<std::string, Rates> by_header;
+  for (const TargetResult& target : results.targets()) {
+    if (!target.planned.group.empty() && target.tally.cases() > 0)
+      by_header[target.planned.group].add(target.tally);
+  }
+  return by_header;
+}
+
+}  // namespace robust
