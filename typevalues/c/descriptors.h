@@ -194,3 +194,10 @@ static inline int leave_working_folder(void) {
 static inline void return_to_working_folder(void) {
   if (folder_change.way_back > 0) fchdir(folder_change.way_back);
 }
+
+static inline int with_signal_owner(int fd, pid_t owner) {
+  require(fcntl(fd, F_SETOWN, owner) == 0);
+  return fd;
+}
+
+static inline int signal_owner_of(int fd) { return fcntl(fd, F_GETOWN); }

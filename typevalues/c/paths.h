@@ -103,3 +103,24 @@ static inline long entries_at(const char* path) {
   close(fd);
   return count;
 }
+
+static inline long trailing_placeholders(const char* name) {
+  long count = 0;
+  for (size_t end = strlen(name); end > 0 && name[end - 1] == 'X'; end--) count++;
+  return count;
+}
+
+static inline int enter(const char* folder) {
+  require(chdir(folder) == 0);
+  return 0;
+}
+
+// Enters so many nested folders, each with the longest name.
+static inline int descend(int depth) {
+  for (const char* name = name_of_length(NAME_MAX); depth > 0; depth--) enter(make_folder(name));
+  return 0;
+}
+
+static inline bool is_file_time(struct timespec time) {
+  return time.tv_nsec == UTIME_NOW || time.tv_nsec == UTIME_OMIT || (time.tv_nsec >= 0 && time.tv_nsec < 1000000000);
+}
