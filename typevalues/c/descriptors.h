@@ -27,7 +27,7 @@ static inline int opened(const char* path, int flags) {
 
 static inline int open_sample(int flags) { return opened(sample_file(), flags); }
 
-static inline int moved_to(int fd, long offset) {
+static inline int at_offset(int fd, long offset) {
   require(lseek(fd, offset, SEEK_SET) == offset);
   return fd;
 }

@@ -28,7 +28,9 @@ static inline bool write_signal_came(int number) {
   return (pending >> (number - 1) & 1) != 0;
 }
 
-static inline int limit_file_size(long bytes) { return hold_write_signals() + lower_limit(RLIMIT_FSIZE, bytes); }
+static inline int limit_file_size(long bytes) {
+  return hold_write_signals() + lower_limit(RLIMIT_FSIZE, bytes);
+}
 
 static inline int leave_descriptors(int count) {
   int limit = 0;
@@ -38,7 +40,8 @@ static inline int leave_descriptors(int count) {
 
 enum { RIVAL_FIRST = 20, RIVAL_LAST = 29 };
 
-// Another open file description, the other end, locks some bytes. That conflicts as another process's lock does.
+// Another open file description, the other end, locks some bytes. That conflicts as another process's lock
+// does.
 static inline int with_rival_lock(int fd, int type) {
   struct flock lock = {.l_type = (short)type, .l_start = RIVAL_FIRST, .l_len = RIVAL_LAST - RIVAL_FIRST + 1};
   paired(fd, reopened(fd, O_RDWR));
@@ -53,7 +56,8 @@ static inline int with_own_lock(int fd, int command) {
 
 // The lock on these bytes as a newcomer sees it, once any rival has let go.
 static inline struct flock lock_on(int fd, long first, long last) {
-  struct flock lock = {.l_type = F_WRLCK, .l_start = first, .l_len = last == INT64_MAX ? 0 : last - first + 1};
+  struct flock lock = {
+      .l_type = F_WRLCK, .l_start = first, .l_len = last == INT64_MAX ? 0 : last - first + 1};
   if (other_end(fd) >= 0) fcntl(other_end(fd), F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
   fcntl(reopened(fd, O_RDONLY), F_OFD_GETLK, &lock);  // Closing it would drop the process's locks.
   return lock;
@@ -69,6 +73,7 @@ static inline bool lock_spans(int fd, long first, long last) {
 struct flock* requested_lock;
 
 static inline struct flock* lock_request(int type, int whence, long start, long length) {
-  requested_lock = OBJECT(struct flock, .l_type = (short)type, .l_whence = (short)whence, .l_start = start, .l_len = length);
+  requested_lock = OBJECT(struct flock, .l_type = (short)type, .l_whence = (short)whence, .l_start = start,
+                          .l_len = length);
   return requested_lock;
 }

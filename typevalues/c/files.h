@@ -142,13 +142,17 @@ static inline mode_t creation_mask(void) {
   return mask;
 }
 
-// A new open file description of the file that `fd` is open on, or -1.
-static inline int reopened(int fd, int flags) {
-  char name[] = "/proc/self/fd/0000";
-  char* digit = name + strlen(name) - (fd < 10 ? 4 : fd < 100 ? 3 : fd < 1000 ? 2 : 1);
+// A path to the file that `fd` is open on, good until the next call.
+static inline const char* descriptor_path(int fd) {
+  if (fd < 0 || fd > 9999) return "";
+  static char name[] = "/proc/self/fd/0000";
+  char* digit = name + strlen("/proc/self/fd/") + (fd >= 10) + (fd >= 100) + (fd >= 1000);
   for (digit[1] = '\0'; *digit != '/'; fd /= 10) *digit-- = (char)('0' + fd % 10);
-  return open(name, flags);
+  return name;
 }
+
+// A new open file description of the file that `fd` is open on, or -1.
+static inline int reopened(int fd, int flags) { return open(descriptor_path(fd), flags); }
 
 // Whether the file has these bytes at `offset`. `fd` need not be open for reading.
 static inline bool file_holds(int fd, long offset, const void* bytes, size_t size) {

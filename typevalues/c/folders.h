@@ -25,9 +25,12 @@ static inline char* numbered_folder(int entries, size_t name_length) {
     name[0] = (char)('0' + i / 100);
     name[1] = (char)('0' + i / 10 % 10);
     name[2] = (char)('0' + i % 10);
-    if (i == 1) make_link(path, "nowhere");
-    else if (i == 2) make_folder(path);
-    else make_node(path, S_IFREG);
+    if (i == 1)
+      make_link(path, "nowhere");
+    else if (i == 2)
+      make_folder(path);
+    else
+      make_node(path, S_IFREG);
   }
   folder_listing = (struct folder_listing){.folder = folder, .entries = entries};
   return text_of(folder);
@@ -51,7 +54,9 @@ static inline bool is_next_entry(const struct dirent* entry) {
   return (long)entry->d_ino == inode_at(path, false);
 }
 
-static inline bool all_entries_came(void) { return memchr(folder_listing.seen, 0, (size_t)folder_listing.entries) == NULL; }
+static inline bool all_entries_came(void) {
+  return memchr(folder_listing.seen, 0, (size_t)folder_listing.entries) == NULL;
+}
 
 static inline bool lists_the_rest(DIR* stream) {
   for (struct dirent* entry; (entry = readdir(stream)) != NULL;) {
@@ -78,7 +83,8 @@ static inline DIR* folder_stream(int entries, size_t name_length) {
 }
 
 static inline DIR* after_entries(DIR* stream, int count) {
-  for (struct dirent* entry; count > 0 && (entry = readdir(stream)) != NULL; count--) require(is_next_entry(entry));
+  for (struct dirent* entry; count > 0 && (entry = readdir(stream)) != NULL; count--)
+    require(is_next_entry(entry));
   return stream;
 }
 
@@ -107,7 +113,9 @@ static inline long place_left(DIR* stream, bool to_the_end) {
   return place;
 }
 
-static inline bool is_back_in_place(DIR* stream) { return next_entry_number(stream) == folder_listing.told_entry; }
+static inline bool is_back_in_place(DIR* stream) {
+  return next_entry_number(stream) == folder_listing.told_entry;
+}
 
 static inline bool leads_back(DIR* stream, long place) {
   place_left(stream, true);
@@ -136,7 +144,9 @@ static inline int names_ascend(const struct dirent** a, const struct dirent** b)
   return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static inline int names_descend(const struct dirent** a, const struct dirent** b) { return names_ascend(b, a); }
+static inline int names_descend(const struct dirent** a, const struct dirent** b) {
+  return names_ascend(b, a);
+}
 
 // Makes a tree from entries that end in ';': "folder/", "link>target" or "file". Returns its root.
 static inline char* tree_in(const char* root, const char* entries) {
@@ -149,9 +159,12 @@ static inline char* tree_in(const char* root, const char* entries) {
     path[at + (size_t)(end - entries)] = '\0';
     char* arrow = strchr(path, '>');
     if (arrow) *arrow = '\0';
-    if (arrow) make_link(path, arrow + 1);
-    else if (end[-1] == '/') make_folder(path);
-    else make_node(path, S_IFREG);
+    if (arrow)
+      make_link(path, arrow + 1);
+    else if (end[-1] == '/')
+      make_folder(path);
+    else
+      make_node(path, S_IFREG);
   }
   return text_of(root);
 }

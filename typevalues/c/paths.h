@@ -122,5 +122,6 @@ static inline int descend(int depth) {
 }
 
 static inline bool is_file_time(struct timespec time) {
-  return time.tv_nsec == UTIME_NOW || time.tv_nsec == UTIME_OMIT || (time.tv_nsec >= 0 && time.tv_nsec < 1000000000);
+  return time.tv_nsec == UTIME_NOW || time.tv_nsec == UTIME_OMIT ||
+         (time.tv_nsec >= 0 && time.tv_nsec < 1000000000);
 }

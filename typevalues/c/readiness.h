@@ -58,7 +58,9 @@ static inline uint64_t members_with(const fd_set* set, long limit, int events) {
   return chosen;
 }
 
-static inline int member_count(const fd_set* set, long limit) { return __builtin_popcountl(members_below(set, limit)); }
+static inline int member_count(const fd_set* set, long limit) {
+  return __builtin_popcountl(members_below(set, limit));
+}
 
 static inline bool differ_only_in(const fd_set* a, const fd_set* b, int fd) {
   fd_set first = *a, second = *b;

@@ -17,7 +17,8 @@ static inline int with_socket_option(int fd, int name, const void* value, sockle
 
 // Closing it resets its connection, so that no port is left waiting for later cases to trip over.
 static inline int internet_socket(int type) {
-  return with_socket_option(new_socket(AF_INET, type), SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+  return with_socket_option(new_socket(AF_INET, type), SO_LINGER, &(struct linger){1, 0},
+                            sizeof(struct linger));
 }
 
 // Every address has the room of the largest.
@@ -64,7 +65,8 @@ struct socket_name {
 static inline struct socket_name* name_of_socket(int fd, bool of_peer) {
   struct socket_name* name = OBJECT(struct socket_name, .length = sizeof(struct sockaddr_storage));
   struct sockaddr* address = (struct sockaddr*)&name->address;
-  if ((of_peer ? getpeername(fd, address, &name->length) : getsockname(fd, address, &name->length)) != 0) name->length = 0;
+  if ((of_peer ? getpeername(fd, address, &name->length) : getsockname(fd, address, &name->length)) != 0)
+    name->length = 0;
   return name;
 }
 
@@ -172,5 +174,6 @@ static inline bool arrives(int fd, const void* bytes, size_t size) {
 
 static inline bool is_option_of(int fd, int name, const void* value, size_t size) {
   char actual[32];
-  return getsockopt(fd, SOL_SOCKET, name, actual, &(socklen_t){sizeof actual}) == 0 && memcmp(actual, value, size) == 0;
+  return getsockopt(fd, SOL_SOCKET, name, actual, &(socklen_t){sizeof actual}) == 0 &&
+         memcmp(actual, value, size) == 0;
 }

@@ -20,7 +20,8 @@ static inline int with_window(int fd, int rows, int columns) {
 
 static inline bool has_window(int fd, const struct winsize* window) {
   struct winsize actual;
-  return ioctl(fd, TIOCGWINSZ, &actual) == 0 && actual.ws_row == window->ws_row && actual.ws_col == window->ws_col;
+  return ioctl(fd, TIOCGWINSZ, &actual) == 0 && actual.ws_row == window->ws_row &&
+         actual.ws_col == window->ws_col;
 }
 
 static inline int foreground_group_of(int fd) {
@@ -60,8 +61,9 @@ static inline struct termios* settings_at_speed(speed_t speed) {
 // The kernel's structure is the start of the library's.
 static inline bool are_settings_of(int fd, const struct termios* settings) {
   struct termios actual = {0};
-  return ioctl(fd, TCGETS, &actual) == 0 && actual.c_iflag == settings->c_iflag && actual.c_oflag == settings->c_oflag &&
-         actual.c_lflag == settings->c_lflag && ((actual.c_cflag ^ settings->c_cflag) & (CSIZE | CREAD | CLOCAL)) == 0 &&
+  return ioctl(fd, TCGETS, &actual) == 0 && actual.c_iflag == settings->c_iflag &&
+         actual.c_oflag == settings->c_oflag && actual.c_lflag == settings->c_lflag &&
+         ((actual.c_cflag ^ settings->c_cflag) & (CSIZE | CREAD | CLOCAL)) == 0 &&
          memcmp(actual.c_cc, settings->c_cc, VEOL2 + 1) == 0;
 }
 

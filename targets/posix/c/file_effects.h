@@ -27,15 +27,13 @@ static inline bool same_file_time(struct timespec a, struct timespec b) {
 }
 
 static inline bool same_status(const struct stat* a, const struct stat* b) {
-  return same_file(a, b) && a->st_mode == b->st_mode && a->st_nlink == b->st_nlink && a->st_uid == b->st_uid &&
-         a->st_gid == b->st_gid && a->st_rdev == b->st_rdev && a->st_size == b->st_size &&
-         a->st_blocks == b->st_blocks && a->st_blksize == b->st_blksize &&
+  return same_file(a, b) && a->st_mode == b->st_mode && a->st_nlink == b->st_nlink &&
+         a->st_uid == b->st_uid && a->st_gid == b->st_gid && a->st_rdev == b->st_rdev &&
+         a->st_size == b->st_size && a->st_blocks == b->st_blocks && a->st_blksize == b->st_blksize &&
          (S_ISCHR(a->st_mode) || same_file_time(a->st_mtim, b->st_mtim));  // Others use the devices too.
 }
 
-static inline bool is_owned(const struct stat* status) {
-  return status->st_uid == geteuid();
-}
+static inline bool is_owned(const struct stat* status) { return status->st_uid == geteuid(); }
 
 // Whether two descriptors refer to one open file description: a flag set through one shows in the other.
 static inline bool share_description(int a, int b) {
@@ -47,7 +45,9 @@ static inline bool share_description(int a, int b) {
   return shared;
 }
 
-static inline bool carries_data(int from, int to) { return write(from, "ping", 4) == 4 && delivers(to, "ping", 4); }
+static inline bool carries_data(int from, int to) {
+  return write(from, "ping", 4) == 4 && delivers(to, "ping", 4);
+}
 
 static inline bool file_has_zeros(int fd, long offset, long size) {
   size_t checked = size < 4096 ? (size_t)size : 4096;
@@ -61,11 +61,13 @@ static inline bool link_holds(const char* path, const char* text, size_t size) {
 }
 
 static inline bool time_was_set(struct timespec wanted, struct timespec before, struct timespec after) {
-  if (wanted.tv_nsec == UTIME_NOW) return after.tv_sec >= before.tv_sec - 1 && after.tv_sec < before.tv_sec + 86400;
+  if (wanted.tv_nsec == UTIME_NOW)
+    return after.tv_sec >= before.tv_sec - 1 && after.tv_sec < before.tv_sec + 86400;
   return same_file_time(after, wanted.tv_nsec == UTIME_OMIT ? before : wanted);
 }
 
-static inline bool times_were_set(const struct timespec* times, const struct stat* before, const struct stat* after) {
+static inline bool times_were_set(const struct timespec* times, const struct stat* before,
+                                  const struct stat* after) {
   struct timespec now = {0, UTIME_NOW};
   return time_was_set(times ? times[0] : now, before->st_atim, after->st_atim) &&
          time_was_set(times ? times[1] : now, before->st_mtim, after->st_mtim);
@@ -73,7 +75,8 @@ static inline bool times_were_set(const struct timespec* times, const struct sta
 
 static inline const struct timespec* in_nanoseconds(const struct timeval* times) {
   if (times == NULL) return NULL;
-  return ARRAY(struct timespec, {times[0].tv_sec, times[0].tv_usec * 1000}, {times[1].tv_sec, times[1].tv_usec * 1000});
+  return ARRAY(struct timespec, {times[0].tv_sec, times[0].tv_usec * 1000},
+               {times[1].tv_sec, times[1].tv_usec * 1000});
 }
 
 static inline const struct statfs* system_of(int fd) {

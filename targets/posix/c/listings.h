@@ -46,7 +46,8 @@ static inline long glob_match_count(int flags) {
 static inline bool is_glob_match(const char* found, const char* match, int flags) {
   size_t length = strlen(match);
   if (strncmp(found, match, length) != 0) return false;
-  if ((flags & GLOB_MARK) == 0 || !S_ISDIR(mode_at(match, true)) || strcmp(match, "/") == 0) return found[length] == '\0';
+  if ((flags & GLOB_MARK) == 0 || !S_ISDIR(mode_at(match, true)) || strcmp(match, "/") == 0)
+    return found[length] == '\0';
   return strcmp(found + length, "/") == 0 || (match[length - 1] == '/' && found[length] == '\0');
 }
 
@@ -56,7 +57,8 @@ static inline bool are_glob_matches(char* const* found, int flags) {
   for (long i = 0; i < count; i++, match += strlen(match) + 1) {
     *strchr(match, ';') = '\0';
     bool listed = is_glob_match(found[i], match, flags);
-    for (long j = 0; j < count && (flags & GLOB_NOSORT) != 0; j++) listed |= is_glob_match(found[j], match, flags);
+    for (long j = 0; j < count && (flags & GLOB_NOSORT) != 0; j++)
+      listed |= is_glob_match(found[j], match, flags);
     if (!listed) return false;
   }
   return true;
