@@ -36,7 +36,7 @@ static inline wchar_t* wide_of(const wchar_t* literal) {
 }
 
 // One wide character for each byte.
-static inline wchar_t* widened(const char* text) {
+static inline wchar_t* wide_copy_of(const char* text) {
   size_t length = strlen(text);
   wchar_t* wide = guarded((length + 1) * sizeof(wchar_t));
   for (size_t i = 0; i < length; i++) wide[i] = (unsigned char)text[i];
