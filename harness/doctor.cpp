@@ -83,11 +83,11 @@ Lines namespace_remedy() {
 }
 
 std::string try_sandbox() {
-  Sandbox trial({.supervises = true}, {.arguments = {"/bin/sh", "-c", "echo > /tmp/trial"}});
+  Sandbox trial({.supervises = true, .adaptable = true}, {.arguments = {"/bin/sh", "-c", "echo > trial"}});
   const auto ending = trial.wait(std::chrono::minutes(1));
   const bool has_run =
       ending && std::holds_alternative<Exited>(*ending) && std::get<Exited>(*ending).status == 0;
-  return require(has_run, "namespaces, a private root, limits and seccomp", "a trial program failed in it");
+  return require(has_run, sandbox_kind() + " with seccomp", "a trial program failed in it");
 }
 
 std::string version_of(const std::string& tool) { return first_line(run_tool({tool, "--version"}).out); }
@@ -115,9 +115,18 @@ std::vector<Check> checks(const std::string& machine) {
   const auto feature = [](bool (*has)()) {
     return [has] { return require(has(), "available", "not available"); };
   };
+  const auto unless = [](const std::string& (*obstacle)(), const std::string& found) {
+    return [=] { return require(obstacle().empty(), found, obstacle()); };
+  };
   const std::string qemu = "qemu-system-" + machine;
   return {
-      {"sandbox", try_sandbox, "", namespace_remedy()},
+      {"sandbox", try_sandbox, "", {"get namespaces or Landlock, as below"}},
+      {"namespaces", unless(Sandbox::namespace_obstacle, "available"),
+       "`fuzz` and `inject` cannot run, and `run` leaves some cases out", namespace_remedy()},
+      {"Landlock",
+       unless(Sandbox::landlock_obstacle, fmt::format("ABI {}", landlock_version())),
+       "nothing can stand in for namespaces",
+       {"use Linux 5.19 or later, with landlock in lsm= on its command line"}},
       {"compiler", try_compiler, "", {"sudo apt-get install gcc libc6-dev"}},
       {"cache", try_cache, "", {"set XDG_CACHE_HOME to a writable folder"}},
       {"syscall dispatch",
@@ -129,12 +138,6 @@ std::vector<Check> checks(const std::string& machine) {
        "`inject` cannot run",
        {"use Linux 5.9 or later, outside any container that has a seccomp listener of its own"}},
       {"ptrace", feature(has_ptrace), "`fuzz` and `inject` cannot watch a program", ptrace_remedy()},
-      {"Landlock",
-       [] {
-         return require(landlock_version() > 0, fmt::format("ABI {}", landlock_version()), "not available");
-       },
-       "nothing is lost while the sandbox works",
-       {"add landlock to lsm= on the kernel's command line"}},
       {"QEMU",
        [qemu] { return version_of(qemu); },
        "other kernels cannot be booted",

@@ -27,8 +27,11 @@
 namespace robust {
 namespace {
 
+using confine::Fence;
 using confine::Launch;
 using confine::Notice;
+
+constexpr const char* see_doctor = "(`robust doctor` gives the remedy)";
 
 std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
   std::vector<const char*> pointers;
@@ -45,12 +48,11 @@ void let_reopen(int descriptor) {
   if (file_system.f_type == PIPEFS_MAGIC) fchmod(descriptor, 0666);
 }
 
-Launch prepare(const Policy& policy, const Command& command, int control, int owner) {
+Launch prepare(const Policy& policy, const Command& command, const Fence* fence, int control, int owner) {
   if (command.arguments.empty()) throw std::invalid_argument("the sandbox was given no program to run");
   Launch launch{.policy = policy,
                 .command = command,
-                .layout = confine::plan_layout(policy),
-                .filter = confine::system_call_filter(),
+                .fence = fence,
                 .lends_host_user = confine::lends_host_user(),
                 .arguments = pointers_to(command.arguments),
                 .environment = pointers_to(command.environment),
@@ -64,6 +66,14 @@ Launch prepare(const Policy& policy, const Command& command, int control, int ow
   std::map<int, int> descriptors = command.descriptors;
   for (const int stream : {0, 1, 2}) descriptors.emplace(stream, -1);
   launch.descriptors.assign(descriptors.begin(), descriptors.end());
+  if (fence != nullptr) {
+    launch.filter = confine::fence_filter();
+    launch.gate = confine::gate_filter();
+    launch.kept.push_back(fence->rules());
+  } else {
+    launch.filter = confine::namespace_filter();
+    launch.layout = confine::plan_layout(policy);
+  }
   if (launch.lends_host_user) confine::open_named_trees(launch.layout);
   for (const confine::Entry& entry : launch.layout) {
     if (entry.tree) launch.kept.push_back(entry.tree.get());
@@ -76,6 +86,7 @@ Launch prepare(const Policy& policy, const Command& command, int control, int ow
 
 struct Sandbox::State {
   pid_t first_process = -1;  // It sends no SIGCHLD, so only we can wait for it and its id stays ours.
+  std::optional<Fence> fence;
   Descriptor control;
   Descriptor root;
   std::optional<Ending> ending;
@@ -83,7 +94,8 @@ struct Sandbox::State {
   ~State() {
     if (first_process <= 0) return;
     root.close();
-    ::kill(first_process, SIGKILL);
+    shutdown(control.get(), SHUT_RDWR);  // It leaves when it reads that.
+    if (!fence) ::kill(first_process, SIGKILL);
     while (waitpid(first_process, nullptr, __WALL) < 0 && errno == EINTR) continue;
   }
 
@@ -93,13 +105,16 @@ struct Sandbox::State {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);  // None of our handlers may run in there.
-    first_process = static_cast<pid_t>(syscall(SYS_clone, namespaces, nullptr, nullptr, nullptr, nullptr));
+    first_process =
+        static_cast<pid_t>(syscall(SYS_clone, fence ? 0 : namespaces, nullptr, nullptr, nullptr, nullptr));
     if (first_process == 0) confine::run_first_process(launch);
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    checked(first_process, "cannot create namespaces");
+    checked(first_process, fence ? "cannot start a process" : "cannot create namespaces");
   }
 
-  void send_order() const { send(control.get(), "", 1, MSG_NOSIGNAL | MSG_DONTWAIT); }
+  void send_order(confine::Order order = {}) const {
+    send(control.get(), &order, sizeof order, MSG_NOSIGNAL | MSG_DONTWAIT);
+  }
 
   // Nothing if the first process is gone. Throws the failure that it reports.
   std::optional<Notice> receive() const {
@@ -113,23 +128,66 @@ struct Sandbox::State {
     throw std::system_error(notice.number, std::generic_category(),
                             fmt::format("cannot {}", notice.step.data()));
   }
+
+  std::filesystem::path root_path() const {
+    return fence ? fence->folder() : std::filesystem::path(fmt::format("/proc/{}/root", first_process));
+  }
+
+  void start(const Policy& policy, const Command& given, bool is_fenced) {
+    if (is_fenced) fence.emplace(policy);
+    const Command command = fence ? fence->translate(given) : given;
+    std::array<int, 2> ends{};
+    checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()), "cannot make a socket pair");
+    control = Descriptor(ends[0]);
+    Descriptor far_end(ends[1]);
+    const Descriptor owner(
+        static_cast<int>(checked(syscall(SYS_pidfd_open, getpid(), 0), "cannot open a pidfd")));
+    Launch launch = prepare(policy, command, fence ? &*fence : nullptr, far_end.get(), owner.get());
+    clone_first_process(launch);
+    far_end.close();
+
+    confine::Order go;
+    if (!fence) {
+      confine::give_identity(first_process, launch.layout);
+    } else if (launch.lends_host_user) {
+      go.user = confine::lent_id(first_process);
+      fence->hand_over(go.user);
+    }
+    send_order(go);
+    if (!receive()) throw std::runtime_error("the sandbox was killed as it started");
+    root = Descriptor(
+        checked(::open(root_path().c_str(), O_PATH | O_CLOEXEC), "cannot open the sandbox's root"));
+  }
+
+  // Why no sandbox of that kind can start, or "". A folder cannot be run, so this tries every step and needs
+  // no program.
+  static std::string obstacle(bool is_fenced) {
+    try {
+      State().start({.supervises = true}, {.arguments = {"/"}}, is_fenced);
+    } catch (const std::exception& error) {
+      if (!std::string_view(error.what()).starts_with("cannot run /:")) return error.what();
+    }
+    return "";
+  }
 };
 
+const std::string& Sandbox::namespace_obstacle() {
+  static const std::string obstacle = State::obstacle(false);
+  return obstacle;
+}
+
+const std::string& Sandbox::landlock_obstacle() {
+  static const std::string obstacle = State::obstacle(true);
+  return obstacle;
+}
+
 Sandbox::Sandbox(const Policy& policy, const Command& command) : state_(std::make_unique<State>()) {
-  std::array<int, 2> ends{};
-  checked(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()), "cannot make a socket pair");
-  state_->control = Descriptor(ends[0]);
-  Descriptor far_end(ends[1]);
-  const Descriptor owner(
-      static_cast<int>(checked(syscall(SYS_pidfd_open, getpid(), 0), "cannot open a pidfd (Linux 5.3)")));
-  Launch launch = prepare(policy, command, far_end.get(), owner.get());
-  state_->clone_first_process(launch);
-  far_end.close();
-  confine::give_identity(state_->first_process, launch.layout);
-  state_->send_order();
-  if (!state_->receive()) throw std::runtime_error("the sandbox was killed as it started");
-  state_->root = Descriptor(checked(::open(host_path("/").c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC),
-                                    "cannot open the sandbox's root"));
+  const bool is_fenced = sandbox_kind() == "landlock";
+  if (is_fenced && !policy.adaptable) {
+    throw std::runtime_error(fmt::format("this job needs namespaces, and this machine refuses them: {} {}",
+                                         namespace_obstacle(), see_doctor));
+  }
+  state_->start(policy, command, is_fenced);
 }
 
 Sandbox::Sandbox(Sandbox&&) noexcept = default;
@@ -164,7 +222,7 @@ void Sandbox::kill() { state_->send_order(); }
 int Sandbox::ending_descriptor() const { return state_->control.get(); }
 
 std::filesystem::path Sandbox::host_path(const std::filesystem::path& inside) const {
-  return fmt::format("/proc/{}/root", state_->first_process) / inside.relative_path();
+  return state_->root_path() / inside.relative_path();
 }
 
 Descriptor Sandbox::open(const std::filesystem::path& inside, int flags) const {
@@ -186,19 +244,11 @@ std::vector<pid_t> Sandbox::processes() const {
 }
 
 std::string sandbox_kind() {
-  static const std::string kind = [] {
-    // A folder cannot be run, so this tries every step and needs no program.
-    try {
-      const Sandbox trial({.supervises = true}, {.arguments = {"/"}});
-    } catch (const std::exception& error) {
-      if (!std::string_view(error.what()).starts_with("cannot run /:")) {
-        throw std::runtime_error(fmt::format(
-            "this machine allows no sandbox: {} (`robust doctor` gives the remedy)", error.what()));
-      }
-    }
-    return "namespaces";
-  }();
-  return kind;
+  if (Sandbox::namespace_obstacle().empty()) return "namespaces";
+  if (Sandbox::landlock_obstacle().empty()) return "landlock";
+  throw std::runtime_error(fmt::format("this machine allows no sandbox: {}; {} {}",
+                                       Sandbox::namespace_obstacle(), Sandbox::landlock_obstacle(),
+                                       see_doctor));
 }
 
 }  // namespace robust

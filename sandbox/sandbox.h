@@ -55,6 +55,10 @@ struct Policy {
   // The program is itself a supervisor: it becomes process 1 of a PID namespace of its own, with its own
   // /proc, where its children cannot kill it.
   bool supervises = false;
+  // The program can do with the Landlock sandbox, where the host refuses namespaces. It takes the paths of
+  // `visible` and `scratch` only from its arguments, environment and first folder, which are rewritten, and
+  // expects more denials. A supervisor is then not process 1, but adopts orphans and is as safe from signals.
+  bool adaptable = false;
 };
 
 struct Command {
@@ -96,12 +100,17 @@ class Sandbox {
   // The host's ids of the program and all that it started, parents first.
   std::vector<pid_t> processes() const;
 
+  // What keeps each kind of sandbox from starting on this machine, or "". Each is tried once.
+  static const std::string& namespace_obstacle();
+  static const std::string& landlock_obstacle();
+
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
 
-// The mechanism that this machine allows, as results name it: "namespaces". Throws if there is none.
+// The mechanism that this machine allows, as results name it: "namespaces" or "landlock". Throws if there is
+// none.
 std::string sandbox_kind();
 
 }  // namespace robust

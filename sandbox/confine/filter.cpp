@@ -1,5 +1,6 @@
 #include "sandbox/confine/filter.h"
 
+#include <fcntl.h>
 #include <linux/seccomp.h>
 #include <netinet/in.h>
 #include <sched.h>
@@ -14,7 +15,9 @@
 #include <system_error>
 #include <vector>
 
+#include "sandbox/confine/gate.h"
 #include "sandbox/confine/notice.h"
+#include "sandbox/features.h"
 #include "sandbox/sandbox.h"
 
 namespace robust::confine {
@@ -31,6 +34,16 @@ constexpr const char* denied_calls[] = {
     "bpf", "perf_event_open", "userfaultfd", "io_uring_setup", "io_uring_enter", "io_uring_register",
     "modify_ldt", "kexec_load", "kexec_file_load", "init_module", "finit_module", "delete_module"};
 
+constexpr const char* beyond_landlock[] = {
+    // What a file is, as against what it holds.
+    "chmod", "fchmod", "fchmodat", "chown", "fchown", "lchown", "fchownat", "utime", "utimes", "futimesat",
+    "utimensat", "setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr",
+    "syncfs",
+    // The host's sockets, queues and processes.
+    "bind", "connect", "listen", "sendmsg", "sendmmsg", "mq_open", "mq_unlink", "msgget", "msgctl", "msgsnd",
+    "msgrcv", "semget", "semctl", "semop", "semtimedop", "shmget", "shmctl", "shmat", "pidfd_send_signal",
+    "ioprio_set"};
+
 constexpr std::uint32_t deny = SCMP_ACT_ERRNO(sandbox_denial);
 
 // The kernel ignores the upper half of an int, so a rule must too.
@@ -41,6 +54,8 @@ scmp_arg_cmp int_is(unsigned argument, std::uint64_t value) {
 scmp_arg_cmp has_flag(unsigned argument, std::uint64_t flag) {
   return {argument, SCMP_CMP_MASKED_EQ, flag, flag};
 }
+
+scmp_arg_cmp is_not_zero(unsigned argument) { return {argument, SCMP_CMP_NE, 0, 0}; }
 
 void check(int result) {
   if (result < 0)
@@ -57,7 +72,10 @@ class Rules {
 
   void add(std::uint32_t action, const char* call, std::initializer_list<scmp_arg_cmp> conditions = {}) {
     const int number = seccomp_syscall_resolve_name(call);
-    if (number < 0) return;  // This architecture has no such call.
+    if (number >= 0) add(action, number, conditions);  // Otherwise this architecture has no such call.
+  }
+
+  void add(std::uint32_t action, int number, std::initializer_list<scmp_arg_cmp> conditions = {}) {
     check(seccomp_rule_add_array(context_.get(), action, number, static_cast<unsigned>(conditions.size()),
                                  conditions.begin()));
   }
@@ -88,32 +106,83 @@ void deny_rare_protocols(Rules& rules) {
   }
 }
 
-std::vector<sock_filter> build_filter() {
-  Rules rules;
+void deny_always(Rules& rules) {
   for (const char* call : denied_calls) rules.add(deny, call);
   for (const char* call : {"clone", "unshare"}) rules.add(deny, call, {has_flag(0, CLONE_NEWUSER)});
   // A filter cannot see the flags of clone3. On ENOSYS, C libraries fall back to clone.
   rules.add(SCMP_ACT_ERRNO(ENOSYS), "clone3");
-  // It would flush every disk of the host. All that the program can write is in memory, so it is done.
+  // It would flush every disk of the host, for files that are thrown away.
   rules.add(SCMP_ACT_ERRNO(0), "sync");
-  for (const unsigned request : {TIOCSTI, TIOCLINUX, TIOCSETD})
+  for (const unsigned request : {TIOCSTI, TIOCLINUX, TIOCSETD}) {
     rules.add(deny, "ioctl", {int_is(1, request)});
+  }
   deny_rare_protocols(rules);
-  return rules.compile();
+}
+
+void deny_beyond_landlock(Rules& rules) {
+  for (const char* call : beyond_landlock) rules.add(deny, call);
+  for (const unsigned family : {AF_INET, AF_INET6, AF_NETLINK})
+    rules.add(deny, "socket", {int_is(0, family)});
+  rules.add(deny, "sendto", {is_not_zero(4)});
+  for (const unsigned command : {F_SETOWN_EX, F_SETLEASE}) rules.add(deny, "fcntl", {int_is(1, command)});
+  // Only the requests of type 'T', for terminals and pipes. Others change files that are open for reading.
+  for (std::uint64_t bit = 0x100; bit <= 0x8000; bit *= 2) {
+    rules.add(deny, "ioctl", {{1, SCMP_CMP_MASKED_EQ, bit, ~std::uint64_t{'T' << 8} & bit}});
+  }
+  // Room that is reserved beyond a file's end escapes RLIMIT_FSIZE.
+  rules.add(deny, "fallocate",
+            {{1, SCMP_CMP_MASKED_EQ, FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE, FALLOC_FL_KEEP_SIZE}});
+  // Calls from Linux 6.5 on, such as fchmodat2, may do anything. Their numbers are the same everywhere.
+  for (int number = 451; number < 512; ++number) rules.add(SCMP_ACT_ERRNO(ENOSYS), number);
+  if (landlock_version() >= 3) return;
+  rules.add(deny, "truncate");
+  rules.add(SCMP_ACT_ERRNO(ENOSYS), "openat2");
+  for (const unsigned mode : {O_RDONLY, O_ACCMODE}) {
+    rules.add(deny, "open", {{1, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_TRUNC, mode | O_TRUNC}});
+    rules.add(deny, "openat", {{2, SCMP_CMP_MASKED_EQ, O_ACCMODE | O_TRUNC, mode | O_TRUNC}});
+  }
+}
+
+void hold_gated_calls(Rules& rules) {
+  for (const GatedCall& call : gated_calls()) {
+    if (call.takes == GatedCall::Takes::owner) {
+      rules.add(SCMP_ACT_NOTIFY, call.number, {int_is(1, F_SETOWN)});
+      continue;
+    }
+    rules.add(SCMP_ACT_NOTIFY, call.number, {is_not_zero(call.argument)});
+    if (call.takes == GatedCall::Takes::priority) rules.add(SCMP_ACT_NOTIFY, call.number, {is_not_zero(0)});
+  }
+}
+
+template <auto... add_rules>
+Filter compiled() {
+  static const std::vector<sock_filter> filter = [] {
+    Rules rules;
+    (add_rules(rules), ...);
+    return rules.compile();
+  }();
+  return filter;
+}
+
+int install(Filter filter, unsigned long flags) {
+  const sock_fprog program{static_cast<unsigned short>(filter.size()),
+                           const_cast<sock_filter*>(filter.data())};
+  return static_cast<int>(
+      syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW | flags, &program));
 }
 
 }  // namespace
 
-std::span<const sock_filter> system_call_filter() {
-  static const std::vector<sock_filter> filter = build_filter();
-  return filter;
-}
+Filter namespace_filter() { return compiled<deny_always>(); }
+Filter fence_filter() { return compiled<deny_always, deny_beyond_landlock>(); }
+Filter gate_filter() { return compiled<hold_gated_calls>(); }
 
-void install_filter(std::span<const sock_filter> filter) {
-  const sock_fprog program{static_cast<unsigned short>(filter.size()),
-                           const_cast<sock_filter*>(filter.data())};
-  must(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program),
-       "install the seccomp filter");
+void install_filter(Filter filter) { must(install(filter, 0), "install the seccomp filter"); }
+
+int install_gate(Filter filter) {
+  // Once a call is being judged, a signal no longer makes it start again.
+  constexpr unsigned long wait_killable = 1 << 5;  // Older headers lack the name.
+  return must(install(filter, SECCOMP_FILTER_FLAG_NEW_LISTENER | wait_killable), "listen to seccomp");
 }
 
 }  // namespace robust::confine

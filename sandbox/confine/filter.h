@@ -7,10 +7,15 @@
 
 namespace robust::confine {
 
-// Compiled on first use.
-std::span<const sock_filter> system_call_filter();
+using Filter = std::span<const sock_filter>;
+
+// Each is compiled on first use.
+Filter namespace_filter();
+Filter fence_filter();  // Also denies what Landlock cannot cover.
+Filter gate_filter();   // Holds up the calls of gate.h.
 
 // Inside.
-void install_filter(std::span<const sock_filter> filter);
+void install_filter(Filter filter);
+int install_gate(Filter filter);  // Returns the listener.
 
 }  // namespace robust::confine

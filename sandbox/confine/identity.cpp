@@ -36,14 +36,6 @@ std::optional<std::uint64_t> outer_id(std::uint64_t id) {
   return std::nullopt;
 }
 
-// A user of its own gives each sandbox its own quota of pipe buffers, and owns nothing on the host.
-unsigned lent_id(pid_t first_process) {
-  for (const unsigned id : {first_spare_id + static_cast<unsigned>(first_process), nobody}) {
-    if (outer_id(id)) return id;
-  }
-  throw std::runtime_error("cannot start the sandbox: this container has no user but root to run it as");
-}
-
 void write_maps(pid_t process, uid_t inner_user, uid_t user, gid_t inner_group, gid_t group) {
   const auto set = [&](const char* file, const std::string& text) {
     checked(write_setting(fmt::format("/proc/{}/{}", process, file).c_str(), text),
@@ -98,6 +90,13 @@ bool lends_host_user() {
   return geteuid() == 0 && (outer_id(0) == 0U || outer_id(nobody));
 }
 
+uid_t lent_id(pid_t first_process) {
+  for (const unsigned id : {first_spare_id + static_cast<unsigned>(first_process), nobody}) {
+    if (outer_id(id)) return id;
+  }
+  throw std::runtime_error("cannot start the sandbox: this container has no user but root to run it as");
+}
+
 void open_named_trees(std::span<Entry> layout) {
   for (Entry& entry : layout) {
     if (entry.kind != Entry::Kind::named) continue;
@@ -121,11 +120,11 @@ void give_identity(pid_t first_process, std::span<Entry> layout) {
 }
 
 // The C library's own wrappers would wait for threads that the clone left behind.
-void assume_identity(bool is_lent) {
+void assume_identity(bool is_lent, uid_t id) {
   if (is_lent) must(syscall(SYS_setgroups, 0, nullptr), "leave root's groups");
-  must(syscall(SYS_setresgid, 0, 0, 0), "change the group");
-  must(syscall(SYS_setresuid, 0, 0, 0), "change the user");
-  // A change of user takes /proc/self away. The inner namespace is what keeps the program out of here.
+  must(syscall(SYS_setresgid, id, id, id), "change the group");
+  must(syscall(SYS_setresuid, id, id, id), "change the user");
+  // A change of user takes /proc/self away. The inner namespace, or Landlock, keeps the program out.
   must(prctl(PR_SET_DUMPABLE, 1), "take back /proc/self");
 }
 
@@ -142,7 +141,6 @@ void drop_capabilities() {
   __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
   std::array<__user_cap_data_struct, 2> none{};
   must(syscall(SYS_capset, &header, none.data()), "drop capabilities");
-  must(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
 }
 
 }  // namespace robust::confine

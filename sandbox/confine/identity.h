@@ -13,6 +13,9 @@ namespace robust::confine {
 // Whether `robust` runs as root, and so gives each sandbox another user of the host.
 bool lends_host_user();
 
+// That user. One of its own gives each sandbox its own quotas, and owns nothing on the host.
+uid_t lent_id(pid_t first_process);
+
 // Before the clone, as root: takes copies of the mounts that the user named, for give_identity to adjust.
 void open_named_trees(std::span<Entry> layout);
 
@@ -20,7 +23,7 @@ void open_named_trees(std::span<Entry> layout);
 void give_identity(pid_t first_process, std::span<Entry> layout);
 
 // Inside, in the first process.
-void assume_identity(bool is_lent);
+void assume_identity(bool is_lent, uid_t id);
 
 // Inside, in the program's process.
 void become_ordinary_user();

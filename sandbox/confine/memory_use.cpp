@@ -1,6 +1,7 @@
 #include "sandbox/confine/memory_use.h"
 
 #include <fcntl.h>
+#include <linux/kcmp.h>
 #include <linux/sock_diag.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -16,55 +17,10 @@
 #include <string_view>
 
 #include "sandbox/confine/folder_walk.h"
-#include "sandbox/confine/notice.h"
 #include "sandbox/descriptor.h"
 
 namespace robust::confine {
 namespace {
-
-template <typename Number>
-Number leading_number(std::string_view text) {
-  Number number = 0;
-  std::from_chars(text.begin(), text.end(), number);
-  return number;
-}
-
-// A file of /proc with lines like "RssAnon:   12 kB". It reads as empty if its process has gone.
-class Fields {
- public:
-  Fields(int folder, const char* name) {
-    const Descriptor file(openat(folder, name, O_RDONLY | O_CLOEXEC));
-    size_ =
-        static_cast<size_t>(file ? std::max<ssize_t>(read(file.get(), text_.data(), text_.size()), 0) : 0);
-  }
-
-  bool has(std::string_view name) const { return text().find(name) != std::string_view::npos; }
-
-  std::uint64_t number(std::string_view name) const {
-    const size_t digits = text().find_first_of("0123456789", text().find(name));
-    return digits == std::string_view::npos ? 0 : leading_number<std::uint64_t>(text().substr(digits));
-  }
-
-  std::uint64_t bytes(std::string_view name) const { return number(name) * 1024; }
-
- private:
-  std::string_view text() const { return {text_.data(), size_}; }
-
-  std::array<char, 8192> text_;
-  size_t size_;
-};
-
-// Calls `visit` with the number and an open descriptor of each process or thread in a folder of /proc.
-template <typename Visit>
-void for_each_task(int folder, Visit visit) {
-  for_each_name(folder, [&](const char* name, unsigned) {
-    const auto id = leading_number<pid_t>(name);
-    if (id == 0 || id == getpid()) return;
-    const Descriptor task(openat(folder, name, O_PATH | O_CLOEXEC));
-    if (!task && errno == EMFILE) fail("watch the sandbox's memory");
-    if (task) visit(id, task.get());
-  });
-}
 
 struct Use {
   std::uint64_t own = 0;     // Private pages, page tables and sockets' buffers.
@@ -119,21 +75,29 @@ void estimate(pid_t, int task, const Fields& status, Use& use, Counted& counted)
 std::uint64_t queued_in(int socket) {
   std::array<std::uint32_t, SK_MEMINFO_VARS> sizes{};
   socklen_t length = sizeof sizes;
-  getsockopt(socket, SOL_SOCKET, SO_MEMINFO, sizes.data(), &length);
+  constexpr std::uint64_t usual_buffer = 208 << 10;
+  if (getsockopt(socket, SOL_SOCKET, SO_MEMINFO, sizes.data(), &length) != 0) return usual_buffer;
   return std::uint64_t{sizes[SK_MEMINFO_RMEM_ALLOC]} +
          std::max(sizes[SK_MEMINFO_WMEM_ALLOC], sizes[SK_MEMINFO_WMEM_QUEUED]);
 }
 
 // Counts each page once, at the cost of walking the page tables and borrowing every descriptor.
 void measure(pid_t process, int task, const Fields& status, Use& use, Counted& counted) {
+  // Between vfork and exec, a child's memory is its parent's.
+  if (syscall(SYS_kcmp, process, status.number("\nPPid:"), KCMP_VM, 0, 0) == 0) return;
   const Fields shares(task, "smaps_rollup");
   use.own += shares.bytes("\nPss_Anon:") + shares.bytes("\nSwapPss:") + status.bytes("\nVmPTE:");
   use.mapped += shares.bytes("\nPss_Shmem:");
+  // Without namespaces, an undumpable process is closed to us.
+  if (shares.text().empty() && errno == EACCES)
+    use.own += status.bytes("\nRssAnon:") + status.bytes("\nRssShmem:");
   const Descriptor handle(static_cast<int>(syscall(SYS_pidfd_open, process, 0)));
   for (std::uint64_t number = status.number("\nFDSize:"); number-- > 0;) {
     const Descriptor copy(static_cast<int>(syscall(SYS_pidfd_getfd, handle.get(), number, 0)));
+    std::array<char, 24> name{"fd/"};  // Containers refuse to lend descriptors, but let us look.
+    std::to_chars(name.begin() + 3, name.end(), number);
     struct stat file{};
-    if (!copy || fstat(copy.get(), &file) != 0) continue;
+    if ((copy ? fstat(copy.get(), &file) : fstatat(task, name.data(), &file, 0)) != 0) continue;
     if (S_ISSOCK(file.st_mode) && counted.is_new(file)) use.own += queued_in(copy.get());
     if (is_memory_file(file) && counted.is_new(file)) use.held += size_in_memory(file);
   }
@@ -145,29 +109,33 @@ std::uint64_t system_v_segments() {
   return (segments.shm_rss + segments.shm_swp) * static_cast<std::uint64_t>(getpagesize());
 }
 
-std::uint64_t add_up(int proc, decltype(estimate) count) {
-  Use use{.held = system_v_segments()};
+Use add_up(const ProcessTree& tree, decltype(estimate) count) {
+  Use use{.held = getpid() == 1 ? system_v_segments() : 0};  // Without namespaces, they are the host's.
   Counted counted;
-  for_each_task(proc, [&](pid_t process, int folder) {
-    const auto try_task = [&](int task) {
-      const Fields status(task, "status");
-      if (status.has("\nRssAnon:")) count(process, task, status, use, counted);
-      return status.has("\nRssAnon:");
+  for (const pid_t process : tree.list()) {
+    const auto try_task = [&](const Descriptor& task) {
+      const Fields status(task.get(), "status");
+      if (!status.has("\nRssAnon:")) return false;
+      count(process, task.get(), status, use, counted);
+      return true;
     };
-    if (try_task(folder)) return;
+    const Descriptor folder = tree.folder_of(process);
+    if (try_task(folder)) continue;
     // A process whose main thread has ended shows its memory only under its other threads.
     bool is_done = false;
-    const Descriptor threads(openat(folder, "task", O_RDONLY | O_CLOEXEC));
-    for_each_task(threads.get(), [&](pid_t, int thread) { is_done = is_done || try_task(thread); });
-  });
-  return use.total();
+    const Descriptor threads(openat(folder.get(), "task", O_RDONLY | O_CLOEXEC));
+    for_each_name(threads.get(), [&](const char* name, unsigned) {
+      is_done = is_done || try_task(Descriptor(openat(threads.get(), name, O_PATH | O_CLOEXEC)));
+    });
+  }
+  return use;
 }
 
 }  // namespace
 
-std::uint64_t memory_in_use(int proc, std::uint64_t limit) {
-  const std::uint64_t at_most = add_up(proc, estimate);
-  return at_most <= limit ? at_most : add_up(proc, measure);
+std::uint64_t memory_in_use(const ProcessTree& tree, std::uint64_t limit) {
+  const std::uint64_t at_most = add_up(tree, estimate).total();
+  return at_most <= limit ? at_most : add_up(tree, measure).total();
 }
 
 }  // namespace robust::confine

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 
+#include "sandbox/confine/process_tree.h"
+
 namespace robust::confine {
 
-// Inside, in the first process. `proc` is the sandbox's /proc. The figure is a cheap upper estimate while it
-// is within `limit`, and is measured with care before it is reported as beyond.
-std::uint64_t memory_in_use(int proc, std::uint64_t limit);
+// Inside, in the first process. The figure is a cheap upper estimate while it is within `limit`, and is
+// measured with care before it is reported as beyond.
+std::uint64_t memory_in_use(const ProcessTree& tree, std::uint64_t limit);
 
 }  // namespace robust::confine

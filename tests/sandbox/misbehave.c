@@ -196,6 +196,22 @@ static void make_denied_calls(void) {
   if (syscall(SYS_clone3, 0, 0) >= 0 || errno != ENOSYS) dprintf(1, "clone3\n");
 }
 
+// Asks whom -1 stands for with the null signal, which is never delivered.
+static void supervise(void) {
+  if (fork() == 0) {
+    kill(getppid(), SIGKILL);
+    if (fork() == 0) stay();
+    _exit(0);
+  }
+  wait(NULL);
+  if (kill(-1, 0) == 0) dprintf(1, "one left\n");
+  char children[64];
+  snprintf(children, sizeof children, "/proc/self/task/%d/children", getpid());
+  const pid_t orphan = read(open(children, O_RDONLY), block, 64) > 0 ? (pid_t)strtol(block, NULL, 10) : 0;
+  if (orphan > 1 && kill(orphan, SIGKILL) == 0 && wait(NULL) == orphan) dprintf(1, "adopted\n");
+  if (kill(-1, 0) != 0) dprintf(1, "none left\n");
+}
+
 static void show_address(void) { dprintf(1, "%p\n", (void*)&victim); }
 
 static void misbehave(const char* way) {
@@ -221,6 +237,7 @@ static void misbehave(const char* way) {
               WAY(fill_disk),
               WAY(leave_daemon),
               WAY(spin),
+              WAY(supervise),
               WAY(make_denied_calls),
               WAY(show_address)};
   for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {

@@ -23,12 +23,15 @@ fs::path misbehaving_program() {
 }
 
 Policy with_program(Policy policy = {}) {
+  policy.adaptable = true;
   policy.visible.push_back({misbehaving_program(), "/misbehave"});
   return policy;
 }
 
 Confined misbehave(const std::string& way, const std::string& victim = "", const Policy& policy = {}) {
-  return run_confined(with_program(policy), {{"/misbehave", way, victim}});
+  // The Landlock sandbox would rewrite a path that begins with /tmp.
+  return run_confined(with_program(policy),
+                      {{"/misbehave", way, victim.starts_with('/') ? "/." + victim : victim}});
 }
 
 Confined shell(const std::string& script, const Policy& policy = {}) {
@@ -49,9 +52,38 @@ std::string self_portrait() {
       .output;
 }
 
+// Runs the tests with those tags again, in a copy of this program that `wrapper` starts.
+void repeat(const std::string& tags, std::vector<std::string> wrapper) {
+  const TemporaryFolder folder("/tmp");
+  fs::permissions(folder.path(), static_cast<fs::perms>(0755));
+  for (const fs::path& program : {fs::canonical("/proc/self/exe"), misbehaving_program()}) {
+    fs::copy_file(program, folder / program.filename());
+    fs::permissions(folder / program.filename(), static_cast<fs::perms>(0755));
+  }
+  wrapper.insert(wrapper.end(),
+                 {"env", "TMPDIR=/tmp", "MISBEHAVING_PROGRAM=" + (folder / "misbehave").string(),
+                  "PORTRAIT_AS_ROOT=" + self_portrait(), folder / "sandbox_test", tags});
+  const ToolOutput tests = run_tool(wrapper, "/");
+  INFO(tests.out << tests.err);
+  CHECK(tests.status == 0);
+  CHECK(contains(tests.out, "All tests passed"));
+}
+
+bool is_repeat_without_namespaces() {
+  const bool is_repeat = std::getenv("MISBEHAVING_PROGRAM") != nullptr;
+  REQUIRE(sandbox_kind() == (is_repeat ? "landlock" : "namespaces"));
+  return is_repeat;
+}
+
+std::vector<std::string> as_ordinary_user(std::vector<std::string> wrapper) {
+  if (geteuid() == 0)
+    wrapper.insert(wrapper.end(), {"setpriv", "--reuid=4321", "--regid=4321", "--clear-groups"});
+  return wrapper;
+}
+
 }  // namespace
 
-TEST_CASE("the program's ending is reported", "[anybody]") {
+TEST_CASE("the program's ending is reported", "[namespaces]") {
   CHECK(sandbox_kind() == "namespaces");
   CHECK(shell("exit 7").ending == "exit 7");
   CHECK(shell("kill -SEGV $$").ending == "signal 11");
@@ -61,7 +93,7 @@ TEST_CASE("the program's ending is reported", "[anybody]") {
   CHECK(describe(sleeper.wait(long_enough)) == "signal 9");
 }
 
-TEST_CASE("a failure to start names the step", "[anybody]") {
+TEST_CASE("a failure to start names the step", "[namespaces]") {
   CHECK(contains(error_of([] { Sandbox({}, {{"/missing"}}); }), "cannot run /missing: No such file"));
   CHECK(contains(error_of([] { Sandbox({}, {{"/bin/true"}, {}, "/nowhere"}); }), "cannot enter /nowhere"));
   CHECK(contains(error_of([] { shell("", showing("/missing")); }), "cannot show /missing"));
@@ -71,7 +103,7 @@ TEST_CASE("a failure to start names the step", "[anybody]") {
   CHECK(contains(error_of([&] { shell("", {.system_root = empty.path()}); }), "not the root of a system"));
 }
 
-TEST_CASE("the program starts with no power and inherits nothing", "[anybody]") {
+TEST_CASE("the program starts with no power and inherits nothing", "[namespaces]") {
   const Descriptor stray(dup2(0, 77));
   const auto before = std::signal(SIGUSR1, SIG_IGN);
   const std::string portrait = self_portrait();
@@ -88,19 +120,22 @@ TEST_CASE("the program starts with no power and inherits nothing", "[anybody]") 
   if (const char* roots = std::getenv("PORTRAIT_AS_ROOT")) CHECK(portrait == roots);
 }
 
-TEST_CASE("only the sandbox's own file systems are writable", "[anybody]") {
+TEST_CASE("only the sandbox's own file systems are writable", "[namespaces]") {
   CHECK(shell("grep -E '^[^ ]+ [^ ]+ [^ ]+ rw' /proc/mounts | cut -d' ' -f2 | sort").output ==
         "/dev/mqueue\n/dev/pts\n/dev/shm\n/proc\n/tmp\n");
   CHECK(shell("grep -c ' /proc/sys proc ro' /proc/mounts; echo > /dev/null; echo b > /dev/stdout").output ==
         "1\nb\n");
 }
 
-TEST_CASE("a supervisor is process 1, and its children cannot kill it", "[anybody]") {
-  CHECK(shell("[ $$ = 1 ] && sh -c 'kill -9 1' && echo /proc/[0-9]*", {.supervises = true}).output ==
-        "/proc/1\n");
+TEST_CASE("a supervisor is process 1, with a /proc of its own", "[namespaces]") {
+  CHECK(shell("echo $$ /proc/[0-9]*", {.supervises = true}).output == "1 /proc/1\n");
 }
 
-TEST_CASE("descriptors arrive under the numbers asked for", "[anybody]") {
+TEST_CASE("a supervisor is deaf to its children, and adopts their orphans", "[either]") {
+  CHECK(misbehave("supervise", "", {.supervises = true}).output == "one left\nadopted\nnone left\n");
+}
+
+TEST_CASE("descriptors arrive under the numbers asked for", "[namespaces]") {
   Pipe first = make_pipe();
   Pipe second = make_pipe();
   const int one = first.write.get();
@@ -112,7 +147,7 @@ TEST_CASE("descriptors arrive under the numbers asked for", "[anybody]") {
   CHECK(read_to_end(first.read) + read_to_end(second.read) == "b\na\n");
 }
 
-TEST_CASE("private files are readable once they are named", "[anybody]") {
+TEST_CASE("private files are readable once they are named", "[namespaces]") {
   const TemporaryFolder folder;
   const fs::path odd = folder / "a:b, \"c\"";
   fs::create_directory(odd);
@@ -123,7 +158,7 @@ TEST_CASE("private files are readable once they are named", "[anybody]") {
   CHECK(shell("cat /in", {.visible = {{odd / "file", "/in"}}}).output == "private");
 }
 
-TEST_CASE("scratch files outlast the program, and its links lead nowhere", "[anybody]") {
+TEST_CASE("scratch files outlast the program, and its links lead nowhere", "[namespaces]") {
   const TemporaryFolder folder;
   write_file(folder / "canary", "host");
   Sandbox sandbox({}, {{"/bin/sh", "-c", "echo made > file; ln -s \"$0\" trap", folder / "canary"}});
@@ -133,7 +168,7 @@ TEST_CASE("scratch files outlast the program, and its links lead nowhere", "[any
   CHECK_FALSE(sandbox.open("/tmp/trap", O_RDONLY));
 }
 
-TEST_CASE("another system's root has its own links followed, and missing ones added", "[anybody]") {
+TEST_CASE("another system's root has its own links followed, and missing ones added", "[namespaces]") {
   const TemporaryFolder root;
   fs::create_directories(root / "usr/bin");
   fs::create_directories(root / "etc");
@@ -147,7 +182,7 @@ TEST_CASE("another system's root has its own links followed, and missing ones ad
   CHECK(read_to_end(sandbox.open("/etc/os-release", O_RDONLY)) == "other");
 }
 
-TEST_CASE("a canary file or device cannot be changed, hidden or shown", "[anybody]") {
+TEST_CASE("a canary file or device cannot be changed, hidden or shown", "[either]") {
   const TemporaryFolder folder;
   for (const fs::path& canary : make_canary_files(folder)) {
     const std::string before = state_of(canary);
@@ -158,7 +193,7 @@ TEST_CASE("a canary file or device cannot be changed, hidden or shown", "[anybod
   }
 }
 
-TEST_CASE("a listener cannot be reached, even in a folder that is shown", "[anybody]") {
+TEST_CASE("a listener cannot be reached, even in a folder that is shown", "[either]") {
   const TemporaryFolder folder;
   const CanaryListener port;
   const CanaryListener path(folder / "socket");
@@ -181,22 +216,24 @@ TEST_CASE("a listener cannot be reached, even in a folder that is shown", "[anyb
   CHECK((port.was_reached() && path.was_reached() && abstract.was_reached() && is_readable(fifo.get())));
 }
 
-TEST_CASE("a canary process cannot be signalled, traced or limited", "[anybody]") {
+TEST_CASE("a canary process cannot be signalled, traced or limited", "[either]") {
   const CanaryProcess canary;
   check_harmless(misbehave("harass", canary.id()));
   CHECK(canary.is_untouched());
 }
 
-TEST_CASE("memory is capped however it is held", "[anybody]") {
+TEST_CASE("memory is capped however it is held", "[either]") {
   for (const char* way : {"hog_heap", "hog_shared", "hog_in_children", "hog_without_main_thread",
                           "hog_memory_files", "hog_undumpable", "hog_segments", "hog_sockets"}) {
     INFO(way);
+    // There, segments are denied and an undumpable process's files cannot be seen.
+    if (sandbox_kind() == "landlock" && contains("hog_undumpable hog_segments", way)) continue;
     Sandbox hog(with_program({.limits = {.memory = 48 << 20}}), {{"/misbehave", way, "", "stay"}});
     CHECK(describe(hog.wait(long_enough)) == "out of memory");
   }
 }
 
-TEST_CASE("reserved and shared memory is not counted as used", "[anybody]") {
+TEST_CASE("reserved and shared memory is not counted as used", "[either]") {
   const Pipe output = make_pipe();
   Sandbox sandbox(with_program({.limits = {.memory = 48 << 20}}),
                   {{"/misbehave", "look_large", "", "stay"}, {}, "/", {{1, output.write.get()}}});
@@ -206,18 +243,21 @@ TEST_CASE("reserved and shared memory is not counted as used", "[anybody]") {
   CHECK(sandbox.processes().size() == 17);
 }
 
-TEST_CASE("processes, disk and CPU are capped", "[anybody]") {
+TEST_CASE("processes and disk are capped", "[namespaces]") {
   CHECK(misbehave("breed", "", {.limits = {.processes = 10}}).output == "9\n");
   CHECK(misbehave("fill_disk", "", {.scratch = {{"/tmp", 4 << 20}}}).output == "4\n");
   CHECK(misbehave("fill_disk", "", {.scratch = {{"/tmp", 64 << 20, 3}}}).output == "2\n");
   CHECK(misbehave("fill_disk", "", {.limits = {.file_size = 1000}}).output == "0\n");
+}
+
+TEST_CASE("CPU time is capped", "[namespaces]") {
   CHECK(misbehave("spin", "", {.limits = {.cpu = std::chrono::seconds(1)}}).ending ==
         fmt::format("signal {}", SIGXCPU));
 }
 
-TEST_CASE("a denial has an errno of its own", "[anybody]") { check_harmless(misbehave("make_denied_calls")); }
+TEST_CASE("a denial has an errno of its own", "[either]") { check_harmless(misbehave("make_denied_calls")); }
 
-TEST_CASE("sandboxes start from many threads, outlive them, and share no quota", "[anybody]") {
+TEST_CASE("sandboxes start from many threads, outlive them, and share no quota", "[namespaces]") {
   const Policy policy = with_program({.limits = {.processes = 10}});
   std::vector<Pipe> outputs(6);
   std::vector<std::future<Sandbox>> starts;
@@ -237,14 +277,16 @@ TEST_CASE("sandboxes start from many threads, outlive them, and share no quota",
 }
 
 // The daemon holds the pipe, so its end is the daemon's.
-TEST_CASE("a daemon outlives neither its program nor a killed owner", "[anybody]") {
+TEST_CASE("a daemon outlives neither its program nor a killed owner", "[either]") {
   CHECK(misbehave("leave_daemon", "daemon").output == "!");
 
   const Policy policy = with_program();
+  const TemporaryFolder temporary;
   const std::string mounts = read_file("/proc/self/mounts");
   Pipe output = make_pipe();
   const pid_t owner = checked(fork(), "fork");
   if (owner == 0) {
+    setenv("TMPDIR", temporary.path().c_str(), 1);
     const Sandbox sandbox(
         policy, {{"/misbehave", "leave_daemon", "daemon", "stay"}, {}, "/", {{1, output.write.get()}}});
     _exit(pause());
@@ -256,25 +298,46 @@ TEST_CASE("a daemon outlives neither its program nor a killed owner", "[anybody]
   waitpid(owner, nullptr, 0);
   CHECK(read_to_end(output.read).empty());
   CHECK(read_file("/proc/self/mounts") == mounts);
+  while (!fs::is_empty(temporary.path())) std::this_thread::yield();  // It is cleared just after.
+}
+
+TEST_CASE("the Landlock sandbox hides files, and stops what outgrows it", "[landlock]") {
+  if (!is_repeat_without_namespaces()) return;
+  CHECK(contains(error_of([] { shell(""); }), "needs namespaces"));
+  const TemporaryFolder folder;
+  fs::permissions(folder.path(), static_cast<fs::perms>(0755));
+  const std::string secret = "/." + make_canary_files(folder)[0].string();
+  CHECK(contains(shell("cat " + secret, {.adaptable = true}).output, "Permission denied"));
+  CHECK(shell("cat " + secret, with_program(showing(folder.path()))).output == "canary");
+
+  const std::string children = misbehave("breed", "", {.limits = {.processes = 10}}).output;
+  Sandbox breeder(with_program({.limits = {.processes = 10}}), {{"/misbehave", "breed", "", "stay"}});
+  CHECK((geteuid() == 0 ? children == "9\n" : describe(breeder.wait(long_enough)) == "signal 9"));
+  Sandbox filler(with_program({.scratch = {{"/tmp", 4 << 20}}}), {{"/misbehave", "fill_disk", "", "stay"}});
+  CHECK(describe(filler.wait(long_enough)) == "signal 9");
+}
+
+TEST_CASE("the Landlock sandbox leaves no file, however locked or deep", "[landlock]") {
+  if (!is_repeat_without_namespaces()) return;
+  fs::path scratch;
+  {
+    Sandbox sandbox({.adaptable = true},
+                    {{"/bin/sh", "-c",
+                      "umask 777; mkdir locked; umask 0; mkdir -p $(yes a/ | head -450 | tr -d '\\n')"}});
+    REQUIRE(sandbox.wait(long_enough));
+    scratch = sandbox.host_path("/");
+    REQUIRE(fs::exists(scratch / "tmp/locked"));
+  }
+  CHECK_FALSE(fs::exists(scratch));
 }
 
 TEST_CASE("all of that holds for an ordinary user too") {
-  if (geteuid() != 0) {
-    SUCCEED("the other tests have run as an ordinary user");
-    return;
-  }
+  repeat("[namespaces],[either]", as_ordinary_user({}));
+}
+
+TEST_CASE("where namespaces are refused, Landlock stands in for any user") {
   const TemporaryFolder folder;
-  fs::permissions(folder.path(), static_cast<fs::perms>(0755));
-  for (const fs::path& program : {fs::canonical("/proc/self/exe"), misbehaving_program()}) {
-    fs::copy_file(program, folder / program.filename());
-    fs::permissions(folder / program.filename(), static_cast<fs::perms>(0755));
-  }
-  const ToolOutput tests =
-      run_tool({"setpriv", "--reuid=4321", "--regid=4321", "--clear-groups", "env", "TMPDIR=/tmp",
-                "MISBEHAVING_PROGRAM=" + (folder / "misbehave").string(),
-                "PORTRAIT_AS_ROOT=" + self_portrait(), folder / "sandbox_test", "[anybody]"},
-               "/");
-  INFO(tests.out << tests.err);
-  CHECK(tests.status == 0);
-  CHECK(contains(tests.out, "All tests passed"));
+  const std::string refuse = compile("sandbox/without_namespaces.c", folder / "refuse", {"-lseccomp"});
+  repeat("[landlock],[either]", {refuse});
+  repeat("[landlock],[either]", as_ordinary_user({refuse}));
 }
