@@ -40,21 +40,13 @@ bool anybody_can_read(fs::path path) {
   return true;
 }
 
-void copy_for_stranger(const fs::path& host, const fs::path& copy, std::uint64_t& room) {
-  const fs::file_status status = fs::symlink_status(host);
-  if (fs::is_symlink(status)) fs::copy_symlink(host, copy);
-  if (fs::is_directory(status)) {
-    fs::create_directory(copy);
-    for (const auto& entry : fs::directory_iterator(host)) {
-      copy_for_stranger(entry, copy / entry.path().filename(), room);
-    }
-  }
-  if (!fs::is_regular_file(status)) return;
-  const std::uint64_t size = fs::file_size(host) + 4096;
-  if (size > room)
-    throw std::runtime_error("too much to copy for the sandbox: let anybody read " + host.string());
-  room -= size;
-  fs::copy_file(host, copy);
+void copy_for_stranger(const fs::path& host, const fs::path& copy) {
+  for_each_to_copy(host, [&](const fs::path& file, fs::file_status status) {
+    const fs::path place = copy.native() + file.native().substr(host.native().size());
+    if (fs::is_directory(status)) fs::create_directory(place);
+    if (fs::is_symlink(status)) fs::copy_symlink(file, place);
+    if (fs::is_regular_file(status)) fs::copy_file(file, place);
+  });
 }
 
 // Takes what a folder holds from `left`, and returns false once that is used up.
@@ -144,8 +136,7 @@ void Fence::show(const Visible& visible) {
     return;
   mirrored_.push_back(inside);
   fs::create_directories(mirror.parent_path());
-  std::uint64_t room = 256 << 20;
-  needs_copy ? copy_for_stranger(host, mirror, room) : fs::create_symlink(host, mirror);
+  needs_copy ? copy_for_stranger(host, mirror) : fs::create_symlink(host, mirror);
   allow(mirror, reading);
 }
 

@@ -66,21 +66,29 @@ Descriptor make_mapping(const struct stat& owner, unsigned id) {
     write_maps(holder, owner.st_uid, id, owner.st_gid, id);
     mapping = user_namespace_of(holder);
   } catch (const std::system_error&) {
-    mapping.close();  // The files keep their owner, and the sandbox says so if it cannot read them.
+    mapping.close();  // The files keep their owner, and are copied if they are private.
   }
   waitpid(holder, nullptr, __WALL);
   return mapping;
 }
 
-// Not every file system can do this. The first process reports what it then cannot read.
-void lend_files(const Entry& entry, pid_t first_process, unsigned id) {
+Descriptor open_apart(const std::string& path) {
+  Descriptor tree(open_tree(AT_FDCWD, path.c_str(), OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE));
+  // A copy of a shared mount would pass on to the host whatever is mounted on it.
+  mount_attr apart{.attr_set = MOUNT_ATTR_RDONLY, .propagation = MS_PRIVATE};
+  if (mount_setattr(tree.get(), "", AT_EMPTY_PATH | AT_RECURSIVE, &apart, sizeof apart) != 0) tree.close();
+  return tree;
+}
+
+// Shows the files of the tree's owner as those of `id`. `roots` may be a namespace that does so for root.
+bool lend_files(const Descriptor& tree, unsigned id, const Descriptor& roots) {
   struct stat owner{};
-  checked(fstat(entry.tree.get(), &owner), "cannot examine " + entry.source);
-  const bool is_roots = owner.st_uid == 0 && owner.st_gid == 0;
-  const Descriptor mapping = is_roots ? user_namespace_of(first_process) : make_mapping(owner, id);
-  if (!mapping) return;
-  mount_attr mapped{.attr_set = MOUNT_ATTR_IDMAP, .userns_fd = static_cast<unsigned>(mapping.get())};
-  mount_setattr(entry.tree.get(), "", AT_EMPTY_PATH, &mapped, sizeof mapped);
+  if (fstat(tree.get(), &owner) != 0) return false;
+  const bool is_roots = roots && owner.st_uid == 0 && owner.st_gid == 0;
+  const Descriptor own = is_roots ? Descriptor() : make_mapping(owner, id);
+  mount_attr mapped{.attr_set = MOUNT_ATTR_IDMAP,
+                    .userns_fd = static_cast<unsigned>((is_roots ? roots : own).get())};
+  return mount_setattr(tree.get(), "", AT_EMPTY_PATH, &mapped, sizeof mapped) == 0;
 }
 
 }  // namespace
@@ -97,16 +105,11 @@ uid_t lent_id(pid_t first_process) {
   throw std::runtime_error("cannot start the sandbox: this container has no user but root to run it as");
 }
 
+bool can_lend_files(const std::string& path) { return lend_files(open_apart(path), lent_id(0), {}); }
+
 void open_named_trees(std::span<Entry> layout) {
   for (Entry& entry : layout) {
-    if (entry.kind != Entry::Kind::named) continue;
-    Descriptor tree(
-        open_tree(AT_FDCWD, entry.source.c_str(), OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE));
-    // A copy of a shared mount would pass on to the host whatever is mounted on it.
-    mount_attr apart{.attr_set = MOUNT_ATTR_RDONLY, .propagation = MS_PRIVATE};
-    if (tree && mount_setattr(tree.get(), "", AT_EMPTY_PATH | AT_RECURSIVE, &apart, sizeof apart) == 0) {
-      entry.tree = std::move(tree);
-    }
+    if (entry.kind == Entry::Kind::named) entry.tree = open_apart(entry.source);
   }
 }
 
@@ -114,8 +117,9 @@ void give_identity(pid_t first_process, std::span<Entry> layout) {
   if (!lends_host_user()) return write_maps(first_process, 0, geteuid(), 0, getegid());
   const unsigned id = lent_id(first_process);
   write_maps(first_process, 0, id, 0, id);
+  const Descriptor roots = user_namespace_of(first_process);
   for (const Entry& entry : layout) {
-    if (entry.tree) lend_files(entry, first_process, id);
+    if (entry.tree) lend_files(entry.tree, id, roots);
   }
 }
 

@@ -16,6 +16,9 @@ bool lends_host_user();
 // That user. One of its own gives each sandbox its own quotas, and owns nothing on the host.
 uid_t lent_id(pid_t first_process);
 
+// As root: whether a mount can show the files at `path` as that user's. Not every file system allows it.
+bool can_lend_files(const std::string& path);
+
 // Before the clone, as root: takes copies of the mounts that the user named, for give_identity to adjust.
 void open_named_trees(std::span<Entry> layout);
 

@@ -9,6 +9,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "sandbox/confine/identity.h"
+#include "sandbox/files.h"
 #include "sandbox/system_root.h"
 
 namespace robust::confine {
@@ -109,6 +111,37 @@ bool holds_mounts(const fs::path& folder) {
   return false;
 }
 
+void add_copy(std::vector<Entry>& entries, const fs::path& host, const fs::path& copy) {
+  for_each_to_copy(host, [&](const fs::path& file, fs::file_status status) {
+    const std::string place = copy.native() + file.native().substr(host.native().size());
+    const bool runs = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+    if (fs::is_directory(status)) entries.push_back({Kind::folder, place});
+    if (fs::is_symlink(status)) entries.push_back({Kind::link, place, fs::read_symlink(file)});
+    if (fs::is_regular_file(status))
+      entries.push_back({runs ? Kind::program : Kind::file, place, read_file(file)});
+  });
+}
+
+bool is_private(fs::file_status status) {
+  const fs::perms needed =
+      fs::perms::others_read | (fs::is_directory(status) ? fs::perms::others_exec : fs::perms::none);
+  return (fs::is_directory(status) || fs::is_regular_file(status)) &&
+         (status.permissions() & needed) != needed;
+}
+
+void copy_what_is_private(std::vector<Entry>& entries, const fs::path& host, const fs::path& place) {
+  const fs::file_status status = fs::symlink_status(host);
+  if (is_private(status)) {
+    const fs::path copy = fs::path(workshop) / std::to_string(entries.size());
+    add_copy(entries, host, copy);
+    entries.push_back({Kind::copy, place, copy, "", fs::is_directory(status)});
+  } else if (fs::is_directory(status)) {
+    for (const fs::directory_entry& child : fs::directory_iterator(host)) {
+      copy_what_is_private(entries, child, place / child.path().filename());
+    }
+  }
+}
+
 void add_named(std::vector<Entry>& entries, const Policy& policy) {
   std::set<fs::path> placed;
   for (const Scratch& scratch : policy.scratch) placed.insert(place_of(scratch.inside));
@@ -133,14 +166,33 @@ void add_named(std::vector<Entry>& entries, const Policy& policy) {
     }
     const fs::path& place = is_link ? host : inside;
     const bool is_there = policy.system_root == "/" && host == place && is_in_system_folder(host);
-    if (!is_there && placed.insert(place).second) {
-      const bool is_folder = fs::is_directory(status);
+    if (is_there || !placed.insert(place).second) continue;
+    const bool is_folder = fs::is_directory(status);
+    const bool needs_copies = (is_folder || is_private(status)) && lends_host_user() && !can_lend_files(host);
+    if (!needs_copies || !is_private(status)) {
       entries.push_back({Kind::named, place, host, "", is_folder, is_folder && holds_mounts(host)});
     }
+    if (needs_copies) copy_what_is_private(entries, host, place);
   }
 }
 
 }  // namespace
+
+void for_each_to_copy(const fs::path& top,
+                      const std::function<void(const fs::path&, fs::file_status)>& copy) {
+  std::uint64_t size = 0;
+  const auto take = [&](const fs::directory_entry& entry) {
+    size += 4096 + (fs::is_regular_file(entry.symlink_status()) ? entry.file_size() : 0);
+    if (size > 256 << 20) {
+      throw std::runtime_error(top.string() +
+                               " is private, and too large to copy into the sandbox: let anybody read it");
+    }
+    copy(entry.path(), entry.symlink_status());
+  };
+  take(fs::directory_entry(top));
+  if (!fs::is_directory(top)) return;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(top)) take(entry);
+}
 
 std::vector<Entry> plan_layout(const Policy& policy) {
   std::vector<Entry> wanted;
@@ -154,9 +206,11 @@ std::vector<Entry> plan_layout(const Policy& policy) {
                                   std::max<std::uint64_t>(scratch.files, 1))});
   }
   add_named(wanted, policy);
-  // Shallow places first, but devices before all: /dev/null serves to hide things.
+  // Shallow places first, but before all what serves to make others: /dev/null hides things.
   std::ranges::stable_sort(wanted, {}, [](const Entry& entry) {
-    return entry.kind == Kind::device ? 0 : std::ranges::count(entry.inside, '/');
+    return entry.kind == Kind::device || is_below(entry.inside, workshop)
+               ? 0
+               : std::ranges::count(entry.inside, '/');
   });
 
   std::vector<Entry> entries;

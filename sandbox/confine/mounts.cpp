@@ -36,8 +36,8 @@ void make_folder(const char* path) {
   if (mkdir(path, 0755) != 0 && errno != EEXIST) fail("make room in the sandbox for", path);
 }
 
-void make_file(const char* path, std::string_view content) {
-  const Descriptor file(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+void make_file(const char* path, std::string_view content, mode_t mode = 0644) {
+  const Descriptor file(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
   if (!file && errno == EEXIST) return;
   if (!file || !write_all(file.get(), std::as_bytes(std::span(content)))) {
     fail("make room in the sandbox for", path);
@@ -49,7 +49,8 @@ void make_file(const char* path, std::string_view content) {
 bool cover_with_overlay(const char* path) {
   const Descriptor layer(must(open(path, O_PATH | O_CLOEXEC), "open", path));
   must(fchdir(layer.get()), "enter", path);  // So that the name needs no quoting.
-  const bool is_covered = mount("overlay", path, "overlay", MS_RDONLY | inert, "lowerdir=.:/.empty") == 0;
+  const bool is_covered =
+      mount("overlay", path, "overlay", MS_RDONLY | inert, "lowerdir=.:/.workshop/empty") == 0;
   must(chdir("/"), "enter the root");
   return is_covered;
 }
@@ -97,10 +98,14 @@ void create(Entry& entry) {
   switch (entry.kind) {
     case Kind::folder: return make_folder(path);
     case Kind::file: return make_file(path, entry.source);
+    case Kind::program: return make_file(path, entry.source, 0755);
     case Kind::link:
       if (symlink(entry.source.c_str(), path) != 0 && errno != EEXIST) fail("make the link", path);
       return;
     case Kind::file_system: return mount_file_system(entry);
+    case Kind::copy:
+      entry.tree = Descriptor(must(open_tree(AT_FDCWD, entry.source.c_str(), OPEN_TREE_CLONE), "copy", path));
+      return attach(entry);
     case Kind::system:
     case Kind::named:
     case Kind::device: return attach(entry);
@@ -128,11 +133,12 @@ void build_root(std::span<Entry> layout) {
   must(syscall(SYS_pivot_root, ".", "."), "change the root");
   must(umount2(".", MNT_DETACH), "let go of the host's root");
   must(chdir("/"), "enter the root");
-  make_folder("/.empty");
-  must(mount("tmpfs", "/.empty", "tmpfs", inert, "size=1"), "mount an empty layer");
+  make_folder(workshop);
+  must(mount("tmpfs", workshop, "tmpfs", inert, nullptr), "mount", workshop);
+  make_folder("/.workshop/empty");
   for (Entry& entry : layout) create(entry);
-  must(umount2("/.empty", MNT_DETACH), "remove the empty layer");
-  must(rmdir("/.empty"), "remove the empty layer");
+  must(umount2(workshop, MNT_DETACH), "remove", workshop);
+  must(rmdir(workshop), "remove", workshop);
   must(mount(nullptr, "/", nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | inert, nullptr), "protect the root");
 }
 

@@ -216,6 +216,28 @@ TEST_CASE("a listener cannot be reached, even in a folder that is shown", "[eith
   CHECK((port.was_reached() && path.was_reached() && abstract.was_reached() && is_readable(fifo.get())));
 }
 
+TEST_CASE("nor can a listener be reached in a shown folder that holds mounts") {
+  const TemporaryFolder folder;
+  const CanaryListener listener(folder / "socket");
+  fs::create_directory(folder / "mount");
+  const std::string mount_first =
+      "mount -t tmpfs none \"$0/mount\" && echo inner > \"$0/mount/file\" && SHOWN=$0 \"$@\"";
+  repeat("[mounts]", {"unshare", geteuid() == 0 ? "-m" : "-rm", "sh", "-c", mount_first, folder.path()});
+  CHECK_FALSE(listener.was_reached());
+}
+
+TEST_CASE("(the part of that which runs among the mounts)", "[mounts]") {
+  const char* shown = std::getenv("SHOWN");
+  if (shown == nullptr) {
+    SUCCEED("it runs only as part of the test above");
+    return;
+  }
+  const Policy policy{.visible = {{shown, "/in"}}};
+  CHECK(shell("cat /in/mount/file; touch /in/mount/new 2>/dev/null && echo wrote", policy).output ==
+        "inner\n");
+  check_harmless(misbehave("call_socket", "/in/socket", policy));
+}
+
 TEST_CASE("a canary process cannot be signalled, traced or limited", "[either]") {
   const CanaryProcess canary;
   check_harmless(misbehave("harass", canary.id()));
@@ -333,6 +355,14 @@ TEST_CASE("the Landlock sandbox leaves no file, however locked or deep", "[landl
 
 TEST_CASE("all of that holds for an ordinary user too") {
   repeat("[namespaces],[either]", as_ordinary_user({}));
+}
+
+TEST_CASE("it holds for a container's root, who may not mount") {
+  if (geteuid() == 0) {
+    repeat("[namespaces],[either]", {"setpriv", "--bounding-set=-sys_admin,-sys_ptrace"});
+  } else {
+    repeat("[either]", {"unshare", "--map-root-user"});
+  }
 }
 
 TEST_CASE("where namespaces are refused, Landlock stands in for any user") {
