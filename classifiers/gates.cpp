@@ -11,11 +11,16 @@ std::vector<std::string> gate_names() {
   return names;
 }
 
-std::vector<std::string> objections(std::span<const std::string> gates, const Evidence& evidence) {
-  std::vector<std::string> reasons;
-  if (gates.empty()) return reasons;
+std::vector<std::string> gaps(const Evidence& evidence) {
+  std::vector<std::string> reasons = evidence.novelties.untested;
   if (!evidence.finished) reasons.emplace_back("the run is unfinished");
   if (evidence.totals.cases() == 0) reasons.emplace_back("no case was run");
+  return reasons;
+}
+
+std::vector<std::string> objections(std::span<const std::string> gates, const Evidence& evidence) {
+  if (gates.empty()) return {};
+  std::vector<std::string> reasons = gaps(evidence);
   for (const std::string& gate : gates) {
     if (gate == "new") {
       reasons.insert(reasons.end(), evidence.novelties.defects.begin(), evidence.novelties.defects.end());
@@ -25,7 +30,6 @@ std::vector<std::string> objections(std::span<const std::string> gates, const Ev
       reasons.push_back(fmt::format("{} cases: {}", gate, cases));
     }
   }
-  reasons.insert(reasons.end(), evidence.novelties.untested.begin(), evidence.novelties.untested.end());
   return reasons;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@ namespace robust {
 struct Novelties {
   std::vector<std::string> defects;   // Those that are new, or have spread to cases that passed.
   std::vector<std::string> untested;  // What the baseline tested and the run did not.
+  std::set<std::string> ids;  // Of those defects.
 };
 
 struct Evidence {
@@ -24,6 +26,9 @@ struct Evidence {
 };
 
 std::vector<std::string> gate_names();  // "defect", "new", and each class but `pass`.
+
+// One line for each way in which testing was lacking.
+std::vector<std::string> gaps(const Evidence& evidence);
 
 // One line for each reason why the gates fail.
 std::vector<std::string> objections(std::span<const std::string> gates, const Evidence& evidence);

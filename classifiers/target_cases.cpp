@@ -42,14 +42,19 @@ void append_picks(const Batch& batch, std::vector<Numbering>& values, FormCases&
 }  // namespace
 
 std::string FormCases::case_name(size_t row) const {
-  std::string text = name.empty() ? "" : "form=" + name;
+  std::string text;
+  append_case_name(row, text);
+  return text;
+}
+
+void FormCases::append_case_name(size_t row, std::string& text) const {
+  if (!name.empty()) text.append("form=").append(name);
   for (size_t column = 0; column < parameters.size(); ++column) {
-    if (!text.empty()) text += ' ';
+    if (column > 0 || !name.empty()) text += ' ';
     text += parameters[column].parameter;
     text += '=';
     text += parameters[column].values[picks_of(row)[column]];
   }
-  return text;
 }
 
 TargetCases::TargetCases(std::span<const Batch> batches) {

@@ -30,6 +30,7 @@ struct FormCases {
     return std::span(picks).subspan(row * parameters.size(), parameters.size());
   }
   std::string case_name(size_t row) const;  // "fd=closed buf=null count=one"
+  void append_case_name(size_t row, std::string& text) const;
 };
 
 struct TargetCases {

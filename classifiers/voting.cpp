@@ -12,7 +12,7 @@ enum class Report : std::uint8_t { success, error, none };
 
 Report report_of(const std::string& outcome) {
   if (outcome == "ok") return Report::success;
-  return outcome.starts_with('E') || outcome.starts_with("error") || outcome.starts_with("fail")
+  return outcome.starts_with('E') || outcome.starts_with("exit") || outcome.starts_with("fail")
              ? Report::error
              : Report::none;
 }

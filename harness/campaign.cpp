@@ -178,9 +178,7 @@ int Campaign::end() {
 
   const Results results(state.path);
   const std::string file = shell_word(state.path.string());
-  Output screen;
-  screen << summary_text(results, file);
-  screen.commit();
+  print_text(summary_text(results, file));
   if (finished) return apply_gates(state.options.fail_on, results, state.baseline);
   say(fmt::format("stopped: to go on, run the same command with --resume{}",
                   state.options.overwrite        ? " in place of --overwrite"

@@ -10,7 +10,6 @@ namespace robust {
 namespace {
 
 constexpr std::uint64_t most_jobs = 4096;
-constexpr std::uint64_t most_shards = 1'000'000;
 
 // 0 if it is not a number from 1 to `most`.
 std::uint64_t number_up_to(std::string_view text, std::uint64_t most) {
@@ -22,7 +21,7 @@ std::uint64_t number_up_to(std::string_view text, std::uint64_t most) {
 Shard shard_in(std::string_view text) {
   const size_t slash = text.find('/');
   const std::uint64_t count =
-      slash == std::string_view::npos ? 0 : number_up_to(text.substr(slash + 1), most_shards);
+      slash == std::string_view::npos ? 0 : number_up_to(text.substr(slash + 1), Shard::most);
   const std::uint64_t index = number_up_to(text.substr(0, slash), count);
   if (index == 0)
     throw std::runtime_error(fmt::format("\"{}\" is not I/N with I from 1 to N, such as 2/8", text));

@@ -13,6 +13,11 @@ int main(int argc, char** argv) {
   using namespace robust;
   const std::vector<Subcommand> subcommands{
       // clang-format off
+      {"report", "Render results as text, HTML, JSON, CSV, JUnit or TAP", declare_report},
+      {"show", "Show one finding: cause, clause, example and source", declare_show},
+      {"repro", "Write a finding's reproducer", declare_repro},
+      {"compare", "Set results side by side: what was fixed, regressed and changed", declare_compare},
+      {"merge", "Join the results of shards", declare_merge},
       {"doctor", "Say what this machine allows, and how to get the rest", declare_doctor},
       // clang-format on
   };

@@ -5,6 +5,11 @@
 
 namespace robust {
 
+Action declare_report(Options& options);
+Action declare_show(Options& options);
+Action declare_repro(Options& options);
+Action declare_compare(Options& options);
+Action declare_merge(Options& options);
 Action declare_doctor(Options& options);
 
 }  // namespace robust

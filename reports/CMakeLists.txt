@@ -5,7 +5,7 @@ robust_library(reports classifiers sandbox SQLite::SQLite3 nlohmann_json::nlohma
 
 # Defines what embedded.h declares.
 set(embedded "#include \"reports/embedded.h\"\n")
-foreach(path schema.sql)
+foreach(path schema.sql page/page.html page/page.css page/page.js)
   cmake_path(GET path FILENAME name)
   string(MAKE_C_IDENTIFIER ${name} name)
   file(READ ${path} content)

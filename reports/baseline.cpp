@@ -36,8 +36,9 @@ std::vector<std::string> words_before_comment(const std::string& line) {
   return words;
 }
 
-std::string new_defect(const Finding& finding) {
-  return fmt::format("new defect {}  {}", finding.id, headline(finding));
+void add(Novelties& found, std::string_view kind, const Finding& finding, const std::string& what) {
+  found.defects.push_back(fmt::format("{} {}  {}", kind, finding.id, what));
+  found.ids.insert(finding.id);
 }
 
 }  // namespace
@@ -101,11 +102,9 @@ Novelties Baseline::novelties(const Results& run) const {
     if (!finding.defect) continue;
     const auto accepted = accepted_.find(finding.id);
     if (accepted == accepted_.end()) {
-      found.defects.push_back(new_defect(finding));
+      add(found, "new defect", finding, headline(finding));
     } else if (finding.cases > accepted->second) {
-      found.defects.push_back(fmt::format("{} has {}, and {} accepted  {}", finding.id,
-                                          counted(finding.cases, "case"), with_commas(accepted->second),
-                                          headline(finding)));
+      add(found, "spread", finding, fmt::format("{} ({}, {} accepted)", headline(finding), counted(finding.cases, "case"), with_commas(accepted->second)));
     }
   }
   if (run.totals().cases() < tested_) {
@@ -120,20 +119,10 @@ Novelties novelties_in(const Comparison& comparison) {
   for (const Change& change : comparison.changes) {
     if (change.direction == Direction::fixed || change.finding == nullptr || !change.finding->defect)
       continue;
-    found.defects.push_back(fmt::format("{} {}  {} ({})", name_of(change.direction), change.finding->id,
-                                        headline(change), counted(change.cases, "case")));
+    add(found, name_of(change.direction), *change.finding, fmt::format("{} ({})", headline(change), counted(change.cases, "case")));
   }
-  for (const Finding* finding : comparison.unshared) found.defects.push_back(new_defect(*finding));
-  std::vector<std::string> targets;
-  std::uint64_t cases = 0;
-  for (const auto& [target, dropped] : comparison.dropped) {
-    targets.push_back(target);
-    cases += dropped;
-  }
-  if (cases > 0) {
-    found.untested.push_back(
-        fmt::format("no longer run: {} of the baseline, in {}", counted(cases, "case"), listed(targets, 5)));
-  }
+  for (const Finding* finding : comparison.unshared) add(found, "new defect", *finding, headline(*finding));
+  if (!comparison.dropped.empty()) found.untested.push_back("baseline cases no longer run: " + dropped_phrase(comparison));
   return found;
 }
 

@@ -155,6 +155,16 @@ std::vector<std::vector<const Change*>> changes_by_cause(const Comparison& compa
   });
 }
 
+std::string dropped_phrase(const Comparison& comparison) {
+  std::vector<std::string> targets;
+  std::uint64_t cases = 0;
+  for (const auto& [target, dropped] : comparison.dropped) {
+    targets.push_back(target);
+    cases += dropped;
+  }
+  return fmt::format("{} of {}", counted(cases, "case"), listed(targets, 8));
+}
+
 std::string headline(const Change& change) {
   return fmt::format("{}: {} to {}{}", change.target, name_of(change.before), name_of(change.after),
                      when_phrase(change.when));

@@ -41,10 +41,13 @@ std::string difference(const RunDescription& earlier, const RunDescription& late
     return was_and_is("the C library", earlier.system.libc, later.system.libc);
   }
   for (const LoadedObject& is : later.system.loaded) {
-    const auto was = std::ranges::find(earlier.system.loaded, is.path, &LoadedObject::path);
-    if (was != earlier.system.loaded.end() && was->build_id != is.build_id) {
-      return was_and_is("the build id of " + is.path, was->build_id, is.build_id);
-    }
+    if (std::ranges::count(earlier.system.loaded, is.build_id, &LoadedObject::build_id) > 0) continue;
+    // Machines may keep one library in different folders, but programs of one name can be different programs.
+    const auto name = [&](const LoadedObject& one) {
+      return later.job == "run" ? one.path.substr(one.path.rfind('/') + 1) : one.path;
+    };
+    const auto was = std::ranges::find(earlier.system.loaded, name(is), name);
+    if (was != earlier.system.loaded.end()) return was_and_is("the build id of " + is.path, was->build_id, is.build_id);
   }
   return "";
 }

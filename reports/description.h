@@ -24,6 +24,8 @@ struct System {
 };
 
 struct Shard {
+  static constexpr std::uint64_t most = 1'000'000;
+
   std::uint64_t index = 1;  // From 1.
   std::uint64_t count = 1;
 

@@ -30,8 +30,10 @@ std::optional<struct stat> status_of(const std::filesystem::path& path) {
 Output::Output(const std::filesystem::path& path, Existing existing)
     : failure_("cannot write " + path.string()), existing_(existing) {
   const auto status = status_of(path);
-  if (status && !S_ISREG(status->st_mode)) {
-    file_ = Descriptor(checked(open(path.c_str(), O_WRONLY | O_CLOEXEC), failure_));
+  // /dev/stdout can lead to a regular file, which the shell has open.
+  const bool is_descriptor = path.native().starts_with("/dev/std") || path.native().starts_with("/dev/fd/") || path.native().starts_with("/proc/");
+  if (status && (!S_ISREG(status->st_mode) || is_descriptor)) {
+    file_ = Descriptor(checked(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), failure_));
     return;
   }
   if (status) checked(eaccess(path.c_str(), W_OK), failure_);
@@ -73,6 +75,24 @@ void Output::commit() {
     return;
   }
   draft_.clear();
+}
+
+void print_text(std::string_view text) {
+  std::fflush(stdout);
+  (Output() << text).commit();
+}
+
+std::unique_ptr<Output> report_output(const std::string& path) {
+  if (path.empty() || path == "-") return std::make_unique<Output>();
+  if (is_database(path)) throw std::runtime_error(path + " is a results file: name another file for the report");
+  return std::make_unique<Output>(path);
+}
+
+std::string format_by_ending(const std::filesystem::path& path) {
+  for (const std::string format : {"html", "json", "csv", "tap"}) {
+    if (path.extension() == '.' + format) return format;
+  }
+  return path.extension() == ".xml" ? "junit" : "text";
 }
 
 void check_room_for_results(const std::filesystem::path& path, bool overwrite) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -33,6 +34,12 @@ class Output {
   Descriptor file_;
   std::string buffer_;
 };
+
+void print_text(std::string_view text);  // On stdout.
+
+// Stdout if the path is empty or `-`. A report may replace any file but a results file.
+std::unique_ptr<Output> report_output(const std::string& path);
+std::string format_by_ending(const std::filesystem::path& path);  // "junit" for report.xml; else "text".
 
 // Throws unless new results may go there: nothing or an empty file is there, or any file if `overwrite`.
 void check_room_for_results(const std::filesystem::path& path, bool overwrite);

@@ -12,13 +12,7 @@ namespace {
 std::vector<TargetResult> read_targets(const Database& from, const std::vector<PlannedTarget>& planned) {
   std::map<std::string, TargetResult> by_name;
   for (const PlannedTarget& target : planned) by_name[target.name].planned = target;
-  for (Query row =
-           from.query("SELECT target, pass, catastrophic, restart, \"abort\", silent, hindering, not_run,"
-                      " setup_failed FROM batches");
-       row.next();) {
-    int column = 0;
-    for (std::uint64_t& count : by_name[row.text(0)].tally.counts) count += row.number(++column);
-  }
+  for (const auto& [name, tally] : tables::tallies(from)) by_name[name].tally = tally;
   for (Query row = from.query("SELECT target, clause FROM exercised"); row.next();) {
     by_name[row.text(0)].exercised.insert(row.text(1));
   }

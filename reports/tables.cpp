@@ -60,6 +60,20 @@ void put_account(Database& into, const Finding& finding, std::uint64_t cases, Ra
   put_reproducer(into, finding);
 }
 
+void put_batch_row(Database& into, std::uint64_t number, std::string_view target, const Tally& tally, std::string_view cases) {
+  const auto& counts = tally.counts;
+  into.run("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", number, target, counts[0], counts[1],
+           counts[2], counts[3], counts[4], counts[5], counts[6], counts[7], Bytes{cases});
+}
+
+// In a row that starts with the columns of `batches`.
+Tally tally_in(const Query& row) {
+  Tally tally;
+  int column = 2;
+  for (std::uint64_t& count : tally.counts) count = row.number(column++);
+  return tally;
+}
+
 Rank rank_at(const Query& row, int column) {
   return {static_cast<Rank::Tier>(row.number(column)), row.number(column + 1)};
 }
@@ -117,10 +131,7 @@ void put_note(Database& into, const Note& note) {
 }
 
 void add_batch(Database& into, const Batch& batch) {
-  const auto counts = batch.tally().counts;
-  into.run("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", batch.number, batch.target,
-           counts[0], counts[1], counts[2], counts[3], counts[4], counts[5], counts[6], counts[7],
-           Bytes{pack_cases(batch)});
+  put_batch_row(into, batch.number, batch.target, batch.tally(), pack_cases(batch));
   into.run("DELETE FROM begun WHERE batch = ?", batch.number);
   std::map<std::pair<Class, size_t>, std::uint64_t> untried;
   for (const GradedCase& one : batch.cases) {
@@ -131,6 +142,12 @@ void add_batch(Database& into, const Batch& batch) {
   }
   for (const std::string& clause : batch.exercised) add_exercised(into, batch.target, clause);
   for (const Finding& finding : batch.findings) add_finding(into, finding, Rank::of(finding, batch.number));
+}
+
+void copy_batches(Database& into, const Database& from) {
+  for (Query row = from.query("SELECT * FROM batches"); row.next();) {
+    put_batch_row(into, row.number(0), row.bytes(1), tally_in(row), row.bytes(10));
+  }
 }
 
 void add_untried(Database& into, std::string_view target, Class graded, std::string_view reason,
@@ -172,7 +189,7 @@ RunDescription description(const Database& from) {
       .system = {fact(from, "kernel"), fact(from, "libc"), fact(from, "arch"), fact(from, "sandbox")},
       .shard = {from.number("SELECT value FROM facts WHERE name = 'shard'"),
                 from.number("SELECT value FROM facts WHERE name = 'shards'")}};
-  if (run.shard.index < 1 || run.shard.index > run.shard.count) from.damaged("its shard is out of range");
+  if (run.shard.index < 1 || run.shard.index > run.shard.count || run.shard.count > Shard::most) { from.damaged("its shard is out of range"); }
   for (Query row = from.query("SELECT name, value FROM settings"); row.next();) {
     run.settings[row.text(0)] = row.text(1);
   }
@@ -195,6 +212,15 @@ std::vector<Note> notes(const Database& from) {
     all.push_back({row.text(0), row.text(1), cells.front(), {cells.begin() + 1, cells.end()}});
   }
   return all;
+}
+
+std::map<std::string, Tally> tallies(const Database& from) {
+  std::map<std::string, Tally> by_target;
+  Query row = from.query(
+      "SELECT number, target, pass, catastrophic, restart, \"abort\", silent, hindering, not_run, setup_failed"
+      " FROM batches");
+  while (row.next()) by_target[row.text(1)] += tally_in(row);
+  return by_target;
 }
 
 std::vector<Batch> batches(const Database& from, const std::string& target) {

@@ -36,6 +36,7 @@ void put_target(Database& into, const PlannedTarget& target);
 void put_loaded(Database& into, const LoadedObject& object);
 void put_note(Database& into, const Note& note);
 void add_batch(Database& into, const Batch& batch);
+void copy_batches(Database& into, const Database& from);  // Their rows alone.
 void add_untried(Database& into, std::string_view target, Class graded, std::string_view reason,
                  std::uint64_t cases);
 void add_exercised(Database& into, std::string_view target, std::string_view clause);
@@ -47,6 +48,7 @@ void conclude(Database& into);
 RunDescription description(const Database& from);
 bool finished(const Database& from);
 std::vector<Note> notes(const Database& from);
+std::map<std::string, Tally> tallies(const Database& from);  // By target.
 std::vector<Batch> batches(const Database& from, const std::string& target);
 std::map<std::string, Rank> ranks(const Database& from);
 enum class Conditions : std::uint8_t { as_given, explained };

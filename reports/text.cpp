@@ -48,9 +48,9 @@ std::string heading(const Results& results, const Room& room) {
 
 std::string tally_table(const Tally& tally) {
   Table table(2);
-  for (size_t graded = 0; graded < tally.counts.size(); ++graded) {
-    table[0].emplace_back(name_of(static_cast<Class>(graded)));
-    table[1].push_back(with_commas(tally.counts.at(graded)));
+  for (const Class graded : all_classes) {
+    table[0].emplace_back(name_of(graded));
+    table[1].push_back(with_commas(tally[graded]));
   }
   return '\n' + text_table(table);
 }

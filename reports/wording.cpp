@@ -47,6 +47,20 @@ std::string shortened(std::string_view text, size_t width) {
   return std::string(text.substr(0, end)) + "...";
 }
 
+std::string markup_text(std::string_view text) {
+  std::string escaped;
+  for (const char byte : terminal_lines(text)) {
+    switch (byte) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      default: escaped += byte;
+    }
+  }
+  return escaped;
+}
+
 std::string when_phrase(std::string_view when) {
   if (when.empty()) return "";
   return when == always ? " in every case" : " when " + std::string(when);

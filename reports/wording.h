@@ -17,6 +17,8 @@ std::string percent(double share);                                       // "12.
 std::string listed(const std::vector<std::string>& names, size_t most);  // "a, b and 3 more"
 std::string shortened(std::string_view text, size_t width);              // Ends in "..." if it was longer.
 
+std::string markup_text(std::string_view text);  // For XML and HTML, in an attribute too.
+
 std::string when_phrase(std::string_view when);  // " when fd is closed", " in every case", or nothing
 std::string headline(const Finding& finding);    // "fdopendir: silent when fd is path_only"
 std::string_view target_noun(const RunDescription& run);  // "function" or "program"
