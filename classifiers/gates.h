@@ -15,7 +15,7 @@ namespace robust {
 struct Novelties {
   std::vector<std::string> defects;   // Those that are new, or have spread to cases that passed.
   std::vector<std::string> untested;  // What the baseline tested and the run did not.
-  std::set<std::string> ids;  // Of those defects.
+  std::set<std::string> ids;          // Of those defects.
 };
 
 struct Evidence {

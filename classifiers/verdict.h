@@ -24,7 +24,9 @@ enum class Expected : std::uint8_t { succeed, fail, either, block, undefined };
 inline constexpr std::array failure_classes{Class::catastrophic, Class::restart, Class::abort, Class::silent,
                                             Class::hindering};
 
-inline constexpr std::array all_classes{Class::pass, Class::catastrophic, Class::restart, Class::abort, Class::silent, Class::hindering, Class::not_run, Class::setup_failed};
+inline constexpr std::array all_classes{Class::pass,    Class::catastrophic, Class::restart,
+                                        Class::abort,   Class::silent,       Class::hindering,
+                                        Class::not_run, Class::setup_failed};
 
 std::string_view name_of(Class graded);
 std::string_view name_of(Expected expected);

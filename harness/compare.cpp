@@ -44,7 +44,8 @@ int compare(const CompareOptions& options) {
 Action declare_compare(Options& options) {
   const auto given = std::make_shared<CompareOptions>();
   options.texts("RESULTS", "FILE", given->results, "Two or more results of one job, the oldest first");
-  options.choice("--format", {"text", "html", "json"}, given->format, "Default: by the ending of the output file, else text");
+  options.choice("--format", {"text", "html", "json"}, given->format,
+                 "Default: by the ending of the output file, else text");
   options.text("-o,--output", "FILE", given->output, "Default: stdout");
   declare_fail_on(options, given->fail_on);
   return [given] { return compare(*given); };

@@ -45,7 +45,8 @@ Action declare_merge(Options& options) {
   options.texts("SHARDS", "RESULTS", given->shards, "The results of each --shard, in any order");
   options.text("-o,--output", "RESULTS", given->output, "The results file to write");
   options.flag("--overwrite", given->overwrite, "Replace it if it exists");
-  options.flag("--partial", given->partial, "Allow missing and unfinished shards; the result is an unfinished run");
+  options.flag("--partial", given->partial,
+               "Allow missing and unfinished shards; the result is an unfinished run");
   options.require("SHARDS");
   options.require("--output");
   return [given] { return merge(*given); };

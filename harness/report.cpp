@@ -23,7 +23,8 @@ struct ReportOptions {
   std::vector<std::string> fail_on;
 };
 
-void render(const ReportOptions& options, const Results& results, const std::optional<Baseline>& baseline, Output& out) {
+void render(const ReportOptions& options, const Results& results, const std::optional<Baseline>& baseline,
+            Output& out) {
   const std::string& format = options.format;
   const std::string file = shell_word(results.path().string());
   if (options.cases) {
@@ -45,7 +46,8 @@ void render(const ReportOptions& options, const Results& results, const std::opt
 }
 
 int report(ReportOptions options) {
-  if (options.cases && !options.format.empty() && options.format != "csv") throw std::runtime_error("--cases needs --format csv");
+  if (options.cases && !options.format.empty() && options.format != "csv")
+    throw std::runtime_error("--cases needs --format csv");
   if (options.format.empty()) options.format = format_by_ending(options.output);
   check_gates(options.fail_on, !options.baseline.empty());
   const std::unique_ptr<Output> out = report_output(options.output);
@@ -60,9 +62,11 @@ int report(ReportOptions options) {
 
 Action declare_report(Options& options) {
   const auto given = std::make_shared<ReportOptions>();
-  options.text("RESULTS", "FILE", given->results, "The results file (default: the newest under robust-results/)");
-  options.choice("--format", {"text", "html", "json", "csv", "junit", "tap", "accepted"}, given->format,
-                 "Default: by the ending of the output file, else text. `accepted` lists the defects for --baseline");
+  options.text("RESULTS", "FILE", given->results,
+               "The results file (default: the newest under robust-results/)");
+  options.choice(
+      "--format", {"text", "html", "json", "csv", "junit", "tap", "accepted"}, given->format,
+      "Default: by the ending of the output file, else text. `accepted` lists the defects for --baseline");
   options.flag("--cases", given->cases, "CSV with a row for each case, not for each target");
   options.text("-o,--output", "FILE", given->output, "Default: stdout");
   declare_baseline(options, given->baseline);

@@ -27,8 +27,9 @@ int repro(const ReproOptions& options) {
   if (files.empty()) throw std::runtime_error(fmt::format("finding {} has no reproducer", finding.id));
   const std::filesystem::path folder = options.folder.empty() ? "repro-" + options.id : options.folder;
   write_reproducer(files, folder, options.overwrite);
-  print_text(fmt::format("{} exits 1 while the fault is there, 0 once it is fixed, and 125 if it cannot tell.\n",
-                    terminal_text(shell_word((folder / "run.sh").string()))));
+  print_text(
+      fmt::format("{} exits 1 while the fault is there, 0 once it is fixed, and 125 if it cannot tell.\n",
+                  terminal_text(shell_word((folder / "run.sh").string()))));
   return 0;
 }
 

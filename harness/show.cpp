@@ -32,7 +32,8 @@ int show(const ShowOptions& options) {
 Action declare_show(Options& options) {
   const auto given = std::make_shared<ShowOptions>();
   options.text("RESULTS", "FILE", given->results, "The results file");
-  options.text("ID", "ID", given->id, "A finding's id or the start of it, or a target's name for all of its findings");
+  options.text("ID", "ID", given->id,
+               "A finding's id or the start of it, or a target's name for all of its findings");
   options.require("RESULTS");
   options.require("ID");
   return [given] { return show(*given); };

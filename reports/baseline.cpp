@@ -104,7 +104,9 @@ Novelties Baseline::novelties(const Results& run) const {
     if (accepted == accepted_.end()) {
       add(found, "new defect", finding, headline(finding));
     } else if (finding.cases > accepted->second) {
-      add(found, "spread", finding, fmt::format("{} ({}, {} accepted)", headline(finding), counted(finding.cases, "case"), with_commas(accepted->second)));
+      add(found, "spread", finding,
+          fmt::format("{} ({}, {} accepted)", headline(finding), counted(finding.cases, "case"),
+                      with_commas(accepted->second)));
     }
   }
   if (run.totals().cases() < tested_) {
@@ -119,10 +121,12 @@ Novelties novelties_in(const Comparison& comparison) {
   for (const Change& change : comparison.changes) {
     if (change.direction == Direction::fixed || change.finding == nullptr || !change.finding->defect)
       continue;
-    add(found, name_of(change.direction), *change.finding, fmt::format("{} ({})", headline(change), counted(change.cases, "case")));
+    add(found, name_of(change.direction), *change.finding,
+        fmt::format("{} ({})", headline(change), counted(change.cases, "case")));
   }
   for (const Finding* finding : comparison.unshared) add(found, "new defect", *finding, headline(*finding));
-  if (!comparison.dropped.empty()) found.untested.push_back("baseline cases no longer run: " + dropped_phrase(comparison));
+  if (!comparison.dropped.empty())
+    found.untested.push_back("baseline cases no longer run: " + dropped_phrase(comparison));
   return found;
 }
 

@@ -41,6 +41,6 @@ struct Comparison {
 
 std::vector<std::vector<const Change*>> changes_by_cause(const Comparison& comparison);
 std::string dropped_phrase(const Comparison& comparison);  // "12 cases of read, write"
-std::string headline(const Change& change);  // "fdopendir: silent to pass when fd is path_only"
+std::string headline(const Change& change);                // "fdopendir: silent to pass when fd is path_only"
 
 }  // namespace robust

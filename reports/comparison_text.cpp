@@ -17,7 +17,9 @@ constexpr size_t most_names = 12;
 
 std::string line(std::string_view text) { return terminal_text(text) + '\n'; }
 
-std::string names_in(const std::set<std::string>& names) { return listed({names.begin(), names.end()}, most_names); }
+std::string names_in(const std::set<std::string>& names) {
+  return listed({names.begin(), names.end()}, most_names);
+}
 
 std::string systems(const Comparison& comparison) {
   Table table;
@@ -40,7 +42,8 @@ std::string tallies(const Comparison& comparison) {
   const auto failure_rate = [](const Rates& rates) { return percent(rates.of_failure()); };
   for (const Class graded : all_classes) {
     if (!was_tried(graded)) continue;
-    add_row(name_of(graded), comparison.overall, [&](const Rates& rates) { return with_commas(rates.tally()[graded]); });
+    add_row(name_of(graded), comparison.overall,
+            [&](const Rates& rates) { return with_commas(rates.tally()[graded]); });
   }
   add_row("failure rate", comparison.overall, failure_rate);
   size_t alike = 0;
@@ -57,16 +60,19 @@ std::string tallies(const Comparison& comparison) {
   const std::string targets = counted(shared.targets(), target_noun(run));
   return fmt::format("\nOver the {} that they share:\n{}{}",
                      run.job == "fuzz" ? targets : counted(shared.tally().cases(), "case") + " of " + targets,
-                     text_table(table), alike == 0 ? "" : fmt::format("    ({} with equal rates)\n", counted(alike, "header")));
+                     text_table(table),
+                     alike == 0 ? "" : fmt::format("    ({} with equal rates)\n", counted(alike, "header")));
 }
 
 std::string change_lines(const std::vector<const Change*>& cause) {
   const Change& first = *cause.front();
   const Finding none;
   const Finding& finding = first.finding != nullptr ? *first.finding : none;
-  std::string text = line(fmt::format("  {}  {} ({})", finding.id, headline(first), counted(first.cases, "case")));
+  std::string text =
+      line(fmt::format("  {}  {} ({})", finding.id, headline(first), counted(first.cases, "case")));
   const std::string indent(finding.id.size() + 4, ' ');
-  if (!finding.detail.empty()) text += line(indent + (first.direction == Direction::fixed ? "was: " : "") + finding.detail);
+  if (!finding.detail.empty())
+    text += line(indent + (first.direction == Direction::fixed ? "was: " : "") + finding.detail);
   std::set<std::string> others;
   for (const Change* other : cause) others.insert(other->target);
   others.erase(first.target);
@@ -74,8 +80,9 @@ std::string change_lines(const std::vector<const Change*>& cause) {
 }
 
 std::string changes(const Comparison& comparison) {
-  std::string text = '\n' + line(fmt::format("From {} to {}:{}", comparison.labels.front(), comparison.labels.back(),
-                                             comparison.changes.empty() ? " no change." : ""));
+  std::string text =
+      '\n' + line(fmt::format("From {} to {}:{}", comparison.labels.front(), comparison.labels.back(),
+                              comparison.changes.empty() ? " no change." : ""));
   const auto causes = changes_by_cause(comparison);
   std::string tallied;
   for (const Direction direction : {Direction::regressed, Direction::changed, Direction::fixed}) {
@@ -95,8 +102,11 @@ std::string changes(const Comparison& comparison) {
         targets.insert(change->target);
       }
     }
-    if (defects > 0) text += fmt::format("\n{} {}:\n{}", counted(defects, "defect"), name_of(direction), lines);
-    if (cases > 0) tallied += line(fmt::format("  {} {}, in {}", counted(cases, "case"), name_of(direction), names_in(targets)));
+    if (defects > 0)
+      text += fmt::format("\n{} {}:\n{}", counted(defects, "defect"), name_of(direction), lines);
+    if (cases > 0)
+      tallied +=
+          line(fmt::format("  {} {}, in {}", counted(cases, "case"), name_of(direction), names_in(targets)));
   }
   if (!tallied.empty()) text += "\nTallied, but no defects:\n" + tallied;
   if (comparison.unrepeatable > 0) {
@@ -109,11 +119,14 @@ std::string changes(const Comparison& comparison) {
 std::string not_shared(const Comparison& comparison) {
   std::string text;
   if (!comparison.unshared.empty()) {
-    text += '\n' + line(fmt::format("Defects that only {} has, with no case that changed:", comparison.labels.back()));
-    for (const Finding* finding : comparison.unshared) text += line(fmt::format("  {}  {}", finding->id, headline(*finding)));
+    text += '\n' + line(fmt::format("Defects that only {} has, with no case that changed:",
+                                    comparison.labels.back()));
+    for (const Finding* finding : comparison.unshared)
+      text += line(fmt::format("  {}  {}", finding->id, headline(*finding)));
   }
   if (!comparison.dropped.empty()) {
-    text += '\n' + line(fmt::format("Not run by {}, so neither fixed nor regressed: {}", comparison.labels.back(), dropped_phrase(comparison)));
+    text += '\n' + line(fmt::format("Not run by {}, so neither fixed nor regressed: {}",
+                                    comparison.labels.back(), dropped_phrase(comparison)));
   }
   return text;
 }
@@ -128,20 +141,24 @@ std::string votes(const Comparison& comparison) {
       continue;
     }
     text += line(fmt::format("  {} on {}{} ({}; for instance {})", one.target, comparison.labels[one.system],
-                             when_phrase(one.when), counted(one.cases, "case"), listed(one.outcomes, one.outcomes.size())));
+                             when_phrase(one.when), counted(one.cases, "case"),
+                             listed(one.outcomes, one.outcomes.size())));
   }
   for (size_t at = 0; at < undefined.size(); ++at) {
     if (undefined[at].empty()) continue;
-    text += line(fmt::format("  on {}, undefined calls of {}", comparison.labels[at], names_in(undefined[at])));
+    text +=
+        line(fmt::format("  on {}, undefined calls of {}", comparison.labels[at], names_in(undefined[at])));
   }
-  return "\nSuspected Silent failures, where one system succeeds, the others report an error and no contract decides:\n" +
+  return "\nSuspected Silent failures, where one system succeeds, the others report an error and no contract "
+         "decides:\n" +
          (text.empty() ? "  none\n" : text);
 }
 
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison) {
-  return systems(comparison) + tallies(comparison) + changes(comparison) + not_shared(comparison) + votes(comparison);
+  return systems(comparison) + tallies(comparison) + changes(comparison) + not_shared(comparison) +
+         votes(comparison);
 }
 
 }  // namespace robust

@@ -27,7 +27,8 @@ std::string cell(std::string_view raw) {
 bool has_plain_names(const FormCases& form) {
   const auto is_plain = [](const std::string& name) { return cell("x" + name) == "x" + name; };
   return is_plain(form.name) && std::ranges::all_of(form.parameters, [&](const NamedValues& named) {
-           return cell(named.parameter + '=') == named.parameter + '=' && std::ranges::all_of(named.values, is_plain);
+           return cell(named.parameter + '=') == named.parameter + '=' &&
+                  std::ranges::all_of(named.values, is_plain);
          });
 }
 
@@ -38,7 +39,8 @@ void write_targets_csv(const Results& results, Output& out) {
   for (const Class graded : all_classes) out << "," << name_of(graded);
   out << ",failure_rate,missing\n";
   for (const TargetResult& target : results.targets()) {
-    out << fmt::format("{},{},{}", cell(target.planned.name), cell(target.planned.group), target.tally.cases());
+    out << fmt::format("{},{},{}", cell(target.planned.name), cell(target.planned.group),
+                       target.tally.cases());
     for (const std::uint64_t count : target.tally.counts) out << fmt::format(",{}", count);
     Rates rates;
     rates.add(target.tally);

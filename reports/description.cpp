@@ -47,7 +47,8 @@ std::string difference(const RunDescription& earlier, const RunDescription& late
       return later.job == "run" ? one.path.substr(one.path.rfind('/') + 1) : one.path;
     };
     const auto was = std::ranges::find(earlier.system.loaded, name(is), name);
-    if (was != earlier.system.loaded.end()) return was_and_is("the build id of " + is.path, was->build_id, is.build_id);
+    if (was != earlier.system.loaded.end())
+      return was_and_is("the build id of " + is.path, was->build_id, is.build_id);
   }
   return "";
 }

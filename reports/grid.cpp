@@ -49,7 +49,8 @@ std::vector<Mark> marks_of(const Graded& system, const std::vector<const CaseRow
       marks.push_back(row == nullptr ? untried : passed);
     } else {
       const int gravity = static_cast<int>(Class::hindering) - static_cast<int>(row->graded);
-      marks.push_back(static_cast<Mark>((row->finding < least.size() ? least[row->finding] : least_failure) + gravity));
+      marks.push_back(
+          static_cast<Mark>((row->finding < least.size() ? least[row->finding] : least_failure) + gravity));
     }
   }
   return marks;
@@ -88,7 +89,8 @@ Axis axis_of(const FormCases& form, size_t column, const std::vector<double>& we
     axis.telling += sums[value] * sums[value] / counts[value];
   }
   if (kept.size() > most_values) {
-    axis.shown.parameter += " (the " + std::to_string(most_values) + " worst of " + std::to_string(kept.size()) + ")";
+    axis.shown.parameter +=
+        " (the " + std::to_string(most_values) + " worst of " + std::to_string(kept.size()) + ")";
     std::ranges::stable_sort(kept, std::greater(), [&](size_t value) { return sums[value] / counts[value]; });
     kept.resize(most_values);
     std::ranges::sort(kept);
@@ -132,15 +134,18 @@ Grid grid_of(const FormCases& form, const Marks& marks, const Axis& down, const 
   return grid;
 }
 
-std::vector<Grid> grids_of_form(const FormCases& form, const Marks& marks, const std::vector<double>& weights) {
+std::vector<Grid> grids_of_form(const FormCases& form, const Marks& marks,
+                                const std::vector<double>& weights) {
   std::vector<Axis> axes;
-  for (size_t column = 0; column < form.parameters.size(); ++column) axes.push_back(axis_of(form, column, weights));
+  for (size_t column = 0; column < form.parameters.size(); ++column)
+    axes.push_back(axis_of(form, column, weights));
   std::ranges::stable_sort(axes, std::greater(), &Axis::telling);
   axes.resize(std::min(axes.size(), most_parameters));
   if (axes.size() == 1) axes.push_back({0, {"", {""}}, std::vector<size_t>(axes[0].places.size())});
   std::vector<Grid> grids;
   for (size_t second = 1; second < axes.size(); ++second) {
-    for (size_t first = 0; first < second; ++first) grids.push_back(grid_of(form, marks, axes[first], axes[second]));
+    for (size_t first = 0; first < second; ++first)
+      grids.push_back(grid_of(form, marks, axes[first], axes[second]));
   }
   return grids;
 }

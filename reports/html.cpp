@@ -42,7 +42,8 @@ class Texts {
 
 class Page {
  public:
-  Page(std::vector<const Results*> runs, std::vector<std::string> files) : runs_(std::move(runs)), files_(std::move(files)) {
+  Page(std::vector<const Results*> runs, std::vector<std::string> files)
+      : runs_(std::move(runs)), files_(std::move(files)) {
     for (const Results* run : runs_) findings_.push_back(findings_by_target(*run));
   }
 
@@ -75,7 +76,9 @@ class Page {
 
   void put_headers(const std::map<std::string, std::vector<Rates>>& by_header) {
     json_.key("headers").objects(by_header, [&](const auto& entry) {
-      json_.field("name", entry.first).key("runs").objects(entry.second, [&](const Rates& rates) { put_fields(json_, rates); });
+      json_.field("name", entry.first).key("runs").objects(entry.second, [&](const Rates& rates) {
+        put_fields(json_, rates);
+      });
     });
   }
 
@@ -130,18 +133,24 @@ class Page {
 
   void put_grids() {
     std::ranges::stable_partition(failing_, [&](const std::string& name) {
-      return std::ranges::any_of(findings_, [&](auto& run) { return std::ranges::any_of(run[name], &Finding::defect); });
+      return std::ranges::any_of(findings_,
+                                 [&](auto& run) { return std::ranges::any_of(run[name], &Finding::defect); });
     });
     json_.key("grids").array(failing_, [&](const std::string& name) {
       if (texts_.bytes() > grid_allowance) return;
       std::vector<TargetCases> cases;
       std::vector<Graded> systems;
       cases.reserve(runs_.size());
-      for (size_t at = 0; at < runs_.size(); ++at) systems.push_back({cases.emplace_back(runs_[at]->cases(name)), findings_[at][name]});
+      for (size_t at = 0; at < runs_.size(); ++at)
+        systems.push_back({cases.emplace_back(runs_[at]->cases(name)), findings_[at][name]});
       for (const Grid& grid : grids_of(systems)) {
         json_.object([&] {
-          json_.field("target", name).field("form", grid.form).field("rows", number_of(grid.rows)).field("columns", number_of(grid.columns));
-          json_.key("cells").array(grid.cells, [&](const std::string& cells) { json_.value(texts_.number(cells)); });
+          json_.field("target", name)
+              .field("form", grid.form)
+              .field("rows", number_of(grid.rows))
+              .field("columns", number_of(grid.columns));
+          json_.key("cells").array(grid.cells,
+                                   [&](const std::string& cells) { json_.value(texts_.number(cells)); });
         });
       }
     });
@@ -161,22 +170,24 @@ class Page {
 std::string report_html(const Results& results, const std::string& file) {
   Page page({&results}, {file});
   const RunDescription& run = results.run();
-  return page.html(fmt::format("robust {} {}", run.job, run.subject), report_text(results, file), [&](JsonWriter& json) {
-    page.put_runs({run.system.libc}, {overall_rates(results)});
-    std::map<std::string, std::vector<Rates>> by_header;
-    for (const auto& [header, rates] : rates_by_header(results)) by_header[header] = {rates};
-    page.put_headers(by_header);
-    json.key("targets").objects(results.targets(), [&](const TargetResult& target) {
-      page.put_target(target.planned.name, target.planned.group, {target.tally});
-      put_coverage(json.field("missing", target.planned.missing), target);
-    });
-    json.key("notes").objects(results.notes(), [&](const Note& note) { put_fields(json, note); });
-  });
+  return page.html(
+      fmt::format("robust {} {}", run.job, run.subject), report_text(results, file), [&](JsonWriter& json) {
+        page.put_runs({run.system.libc}, {overall_rates(results)});
+        std::map<std::string, std::vector<Rates>> by_header;
+        for (const auto& [header, rates] : rates_by_header(results)) by_header[header] = {rates};
+        page.put_headers(by_header);
+        json.key("targets").objects(results.targets(), [&](const TargetResult& target) {
+          page.put_target(target.planned.name, target.planned.group, {target.tally});
+          put_coverage(json.field("missing", target.planned.missing), target);
+        });
+        json.key("notes").objects(results.notes(), [&](const Note& note) { put_fields(json, note); });
+      });
 }
 
 std::string comparison_html(const Comparison& comparison, const std::vector<std::string>& files) {
   Page page(comparison.runs, files);
-  const std::string title = fmt::format("robust compare: {}", listed(comparison.labels, comparison.labels.size()));
+  const std::string title =
+      fmt::format("robust compare: {}", listed(comparison.labels, comparison.labels.size()));
   return page.html(title, comparison_text(comparison), [&](JsonWriter& json) {
     page.put_runs(comparison.labels, comparison.overall);
     page.put_headers(comparison.by_header);

@@ -20,7 +20,9 @@ void put_objects(JsonWriter& json, std::string_view name, const std::vector<Item
 }
 
 void put_targets(JsonWriter& json, const Results& results) {
-  const auto is_missing = [](const TargetResult& one) { return !one.planned.missing.empty() && one.tally == Tally(); };
+  const auto is_missing = [](const TargetResult& one) {
+    return !one.planned.missing.empty() && one.tally == Tally();
+  };
   json.key("targets").array(results.targets(), [&](const TargetResult& target) {
     if (is_missing(target)) return;
     json.object([&] {
@@ -32,7 +34,9 @@ void put_targets(JsonWriter& json, const Results& results) {
   json.key("missing").array(results.targets(), [&](const TargetResult& target) {
     const PlannedTarget& planned = target.planned;
     if (planned.missing.empty()) return;
-    json.object([&] { json.field("name", planned.name).field("header", planned.group).field("reason", planned.missing); });
+    json.object([&] {
+      json.field("name", planned.name).field("header", planned.group).field("reason", planned.missing);
+    });
   });
 }
 
@@ -42,7 +46,10 @@ std::string report_json(const Results& results) {
   const RunDescription& run = results.run();
   JsonWriter json(lined_depth);
   json.object([&] {
-    json.field("schema", schema).field("job", run.job).field("subject", run.subject).field("finished", results.finished());
+    json.field("schema", schema)
+        .field("job", run.job)
+        .field("subject", run.subject)
+        .field("finished", results.finished());
     json.key("shard").object([&] { json.field("index", run.shard.index).field("count", run.shard.count); });
     json.key("settings").object([&] {
       for (const auto& [name, value] : run.settings) json.field(name, value);
@@ -66,7 +73,9 @@ std::string comparison_json(const Comparison& comparison) {
     json.field("schema", schema).field("job", comparison.runs.front()->run().job);
     size_t at = 0;
     json.key("runs").objects(comparison.runs, [&](const Results* run) {
-      json.field("label", comparison.labels[at]).field("file", run->path().string()).field("finished", run->finished());
+      json.field("label", comparison.labels[at])
+          .field("file", run->path().string())
+          .field("finished", run->finished());
       put_object(json, "system", run->run().system);
       put_object(json, "shared", comparison.overall[at++]);
     });
@@ -82,8 +91,12 @@ std::string comparison_json(const Comparison& comparison) {
     json.key("dropped").objects(comparison.dropped, [&](const auto& entry) {
       json.field("target", entry.first).field("cases", entry.second);
     });
-    json.key("unshared").objects(comparison.unshared, [&](const Finding* finding) { put_fields(json, *finding); });
-    json.key("suspected").objects(comparison.suspicions, [&](const Suspicion& one) { put_fields(json, one, comparison); });
+    json.key("unshared").objects(comparison.unshared, [&](const Finding* finding) {
+      put_fields(json, *finding);
+    });
+    json.key("suspected").objects(comparison.suspicions, [&](const Suspicion& one) {
+      put_fields(json, one, comparison);
+    });
   });
   return json.text() + '\n';
 }

@@ -3,7 +3,10 @@
 namespace robust {
 
 void put_fields(JsonWriter& json, const System& system) {
-  json.field("kernel", system.kernel).field("libc", system.libc).field("arch", system.arch).field("sandbox", system.sandbox);
+  json.field("kernel", system.kernel)
+      .field("libc", system.libc)
+      .field("arch", system.arch)
+      .field("sandbox", system.sandbox);
   json.key("loaded").objects(system.loaded, [&](const LoadedObject& object) {
     json.field("path", object.path).field("build_id", object.build_id);
   });
@@ -55,13 +58,16 @@ void put_fields(JsonWriter& json, const Suspicion& suspicion, const Comparison& 
 void put_coverage(JsonWriter& json, const TargetResult& target) {
   json.key("clauses").object([&] {
     for (const bool exercised : {true, false}) {
-      json.key(exercised ? "exercised" : "unexercised").array(target.planned.clauses, [&](const std::string& clause) {
-        if (target.exercised.contains(clause) == exercised) json.value(clause);
-      });
+      json.key(exercised ? "exercised" : "unexercised")
+          .array(target.planned.clauses, [&](const std::string& clause) {
+            if (target.exercised.contains(clause) == exercised) json.value(clause);
+          });
     }
   });
   json.key("reasons").objects(target.untried, [&](const auto& entry) {
-    json.field("class", name_of(entry.first.first)).field("reason", entry.first.second).field("cases", entry.second);
+    json.field("class", name_of(entry.first.first))
+        .field("reason", entry.first.second)
+        .field("cases", entry.second);
   });
 }
 

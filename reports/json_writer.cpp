@@ -8,7 +8,9 @@
 namespace robust {
 
 JsonWriter& JsonWriter::value(std::string_view text) {
-  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<'; };
+  const auto is_plain = [](char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<';
+  };
   if (std::ranges::all_of(text, is_plain)) {
     literal("\"").text_.append(text) += '"';
     return *this;

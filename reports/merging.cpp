@@ -22,7 +22,8 @@ ByIndex by_index(const std::vector<Results>& shards) {
       reason = fmt::format("the number of shards was {} and is now {}", first.run().shard.count, shard.count);
     }
     if (!reason.empty()) {
-      throw std::runtime_error(fmt::format("{} and {} are of different plans: {}", first.path().string(), one.path().string(), reason));
+      throw std::runtime_error(fmt::format("{} and {} are of different plans: {}", first.path().string(),
+                                           one.path().string(), reason));
     }
     if (const auto [other, is_new] = all.try_emplace(shard.index, &one); !is_new) {
       throw std::runtime_error(fmt::format("{} and {} are both shard {}/{}", other->second->path().string(),
@@ -37,7 +38,8 @@ void add_cases(Database& into, const Results& shard) {
   for (const TargetResult& target : shard.targets()) {
     const std::string& name = target.planned.name;
     for (const std::string& clause : target.exercised) tables::add_exercised(into, name, clause);
-    for (const auto& [kind, cases] : target.untried) tables::add_untried(into, name, kind.first, kind.second, cases);
+    for (const auto& [kind, cases] : target.untried)
+      tables::add_untried(into, name, kind.first, kind.second, cases);
   }
   const std::map<std::string, tables::Rank> ranks = tables::ranks(shard.database());
   for (Finding& finding : tables::findings(shard.database(), tables::Conditions::as_given)) {
@@ -64,7 +66,9 @@ void add_description(Database& into, const Results& shard) {
 void add_notes(Database& into, const ByIndex& shards) {
   for (const auto& [index, shard] : shards) {
     for (Note note : shard->notes()) {
-      const auto has_it = [&](const auto& other) { return std::ranges::count(other.second->notes(), note) > 0; };
+      const auto has_it = [&](const auto& other) {
+        return std::ranges::count(other.second->notes(), note) > 0;
+      };
       if (!std::ranges::all_of(shards, has_it)) note.title += fmt::format(" (shard {})", index);
       tables::put_note(into, note);
     }

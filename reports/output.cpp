@@ -31,7 +31,8 @@ Output::Output(const std::filesystem::path& path, Existing existing)
     : failure_("cannot write " + path.string()), existing_(existing) {
   const auto status = status_of(path);
   // /dev/stdout can lead to a regular file, which the shell has open.
-  const bool is_descriptor = path.native().starts_with("/dev/std") || path.native().starts_with("/dev/fd/") || path.native().starts_with("/proc/");
+  const bool is_descriptor = path.native().starts_with("/dev/std") || path.native().starts_with("/dev/fd/") ||
+                             path.native().starts_with("/proc/");
   if (status && (!S_ISREG(status->st_mode) || is_descriptor)) {
     file_ = Descriptor(checked(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), failure_));
     return;
@@ -84,7 +85,8 @@ void print_text(std::string_view text) {
 
 std::unique_ptr<Output> report_output(const std::string& path) {
   if (path.empty() || path == "-") return std::make_unique<Output>();
-  if (is_database(path)) throw std::runtime_error(path + " is a results file: name another file for the report");
+  if (is_database(path))
+    throw std::runtime_error(path + " is a results file: name another file for the report");
   return std::make_unique<Output>(path);
 }
 

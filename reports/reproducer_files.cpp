@@ -12,7 +12,8 @@ namespace fs = std::filesystem;
 
 void check_place(const fs::path& folder, const std::string& name) {
   const auto refuse = [&] {
-    return std::runtime_error(fmt::format("the reproducer's file \"{}\" would lie outside {}", name.c_str(), folder.string()));
+    return std::runtime_error(
+        fmt::format("the reproducer's file \"{}\" would lie outside {}", name.c_str(), folder.string()));
   };
   if (name.empty() || name.front() == '/' || name.find('\0') != std::string::npos) throw refuse();
   fs::path place = folder;
@@ -24,12 +25,14 @@ void check_place(const fs::path& folder, const std::string& name) {
 
 }  // namespace
 
-void write_reproducer(const std::map<std::string, std::string>& files, const fs::path& folder, bool overwrite) {
+void write_reproducer(const std::map<std::string, std::string>& files, const fs::path& folder,
+                      bool overwrite) {
   std::error_code error;
   for (const auto& [name, content] : files) {
     check_place(folder, name);
     if (!overwrite && fs::is_regular_file(folder / name, error) && read_file(folder / name) != content) {
-      throw std::runtime_error((folder / name).string() + " exists: name another folder, or give --overwrite");
+      throw std::runtime_error((folder / name).string() +
+                               " exists: name another folder, or give --overwrite");
     }
   }
   for (const auto& [name, content] : files) {

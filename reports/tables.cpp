@@ -60,10 +60,11 @@ void put_account(Database& into, const Finding& finding, std::uint64_t cases, Ra
   put_reproducer(into, finding);
 }
 
-void put_batch_row(Database& into, std::uint64_t number, std::string_view target, const Tally& tally, std::string_view cases) {
+void put_batch_row(Database& into, std::uint64_t number, std::string_view target, const Tally& tally,
+                   std::string_view cases) {
   const auto& counts = tally.counts;
-  into.run("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", number, target, counts[0], counts[1],
-           counts[2], counts[3], counts[4], counts[5], counts[6], counts[7], Bytes{cases});
+  into.run("INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", number, target, counts[0],
+           counts[1], counts[2], counts[3], counts[4], counts[5], counts[6], counts[7], Bytes{cases});
 }
 
 // In a row that starts with the columns of `batches`.
@@ -189,7 +190,9 @@ RunDescription description(const Database& from) {
       .system = {fact(from, "kernel"), fact(from, "libc"), fact(from, "arch"), fact(from, "sandbox")},
       .shard = {from.number("SELECT value FROM facts WHERE name = 'shard'"),
                 from.number("SELECT value FROM facts WHERE name = 'shards'")}};
-  if (run.shard.index < 1 || run.shard.index > run.shard.count || run.shard.count > Shard::most) { from.damaged("its shard is out of range"); }
+  if (run.shard.index < 1 || run.shard.index > run.shard.count || run.shard.count > Shard::most) {
+    from.damaged("its shard is out of range");
+  }
   for (Query row = from.query("SELECT name, value FROM settings"); row.next();) {
     run.settings[row.text(0)] = row.text(1);
   }
@@ -217,7 +220,8 @@ std::vector<Note> notes(const Database& from) {
 std::map<std::string, Tally> tallies(const Database& from) {
   std::map<std::string, Tally> by_target;
   Query row = from.query(
-      "SELECT number, target, pass, catastrophic, restart, \"abort\", silent, hindering, not_run, setup_failed"
+      "SELECT number, target, pass, catastrophic, restart, \"abort\", silent, hindering, not_run, "
+      "setup_failed"
       " FROM batches");
   while (row.next()) by_target[row.text(1)] += tally_in(row);
   return by_target;

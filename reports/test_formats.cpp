@@ -35,7 +35,8 @@ std::vector<Test> tests_of(const Results& results, const std::optional<Novelties
     for (const Finding* finding : findings[planned.name]) {
       if (!finding->defect || (novelties && !novelties->ids.contains(finding->id))) continue;
       test.failures.push_back(headline(*finding));
-      test.details.push_back(fmt::format("{}  {} ({})", finding->id, headline(*finding), counted(finding->cases, "case")));
+      test.details.push_back(
+          fmt::format("{}  {} ({})", finding->id, headline(*finding), counted(finding->cases, "case")));
       for (const std::string& more : {finding->detail, finding->clause, finding->source, finding->example}) {
         if (!more.empty()) test.details.push_back("  " + more);
       }
@@ -62,12 +63,14 @@ struct Suite {
     }
   }
   std::string attributes(std::string_view name) const {
-    return fmt::format(R"(name="{}" tests="{}" failures="{}" errors="0" skipped="{}")", one_line(name), tests, failures, skipped);
+    return fmt::format(R"(name="{}" tests="{}" failures="{}" errors="0" skipped="{}")", one_line(name), tests,
+                       failures, skipped);
   }
 };
 
 std::string testcase(const Test& test) {
-  std::string xml = fmt::format(R"(    <testcase classname="{}" name="{}")", one_line(test.suite), one_line(test.name));
+  std::string xml =
+      fmt::format(R"(    <testcase classname="{}" name="{}")", one_line(test.suite), one_line(test.name));
   if (!test.failures.empty()) {
     xml += fmt::format(R"(><failure type="defect" message="{}">)", one_line(listed(test.failures, 1)));
     for (const std::string& line : test.details) xml += one_line(line) + '\n';
@@ -110,8 +113,8 @@ std::string report_tap(const Results& results, const std::optional<Novelties>& n
   size_t number = 0;
   for (const Test& test : tests) {
     const bool skipped = test.failures.empty() && !test.skipped.empty();
-    text += fmt::format("{} {} - {}{}\n", test.failures.empty() ? "ok" : "not ok", ++number, tap_description(test.name),
-                        skipped ? " # SKIP " + terminal_text(test.skipped) : "");
+    text += fmt::format("{} {} - {}{}\n", test.failures.empty() ? "ok" : "not ok", ++number,
+                        tap_description(test.name), skipped ? " # SKIP " + terminal_text(test.skipped) : "");
     for (const std::string& line : test.details) text += "# " + terminal_text(line) + '\n';
   }
   return text;
