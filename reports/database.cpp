@@ -169,7 +169,9 @@ void Database::check(int status) const {
     case SQLITE_NOTADB: throw std::runtime_error(path_.string() + " is not a results file of robust");
     case SQLITE_CORRUPT: damaged("it is cut short or overwritten");
     case SQLITE_ERROR: damaged(cause);
-    case SQLITE_FULL: cause = std::strerror(ENOSPC); break;
+    case SQLITE_FULL:
+      cause = "No space left on device (what it holds is kept: make room, and give --resume)";
+      break;
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN: cause = error != 0 ? std::strerror(error) : cause; break;
     default: break;

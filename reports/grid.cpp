@@ -141,7 +141,8 @@ std::vector<Grid> grids_of_form(const FormCases& form, const Marks& marks,
     axes.push_back(axis_of(form, column, weights));
   std::ranges::stable_sort(axes, std::greater(), &Axis::telling);
   axes.resize(std::min(axes.size(), most_parameters));
-  if (axes.size() == 1) axes.push_back({0, {"", {""}}, std::vector<size_t>(axes[0].places.size())});
+  if (axes.size() == 1)
+    axes.insert(axes.begin(), {0, {"", {""}}, std::vector<size_t>(axes[0].places.size())});
   std::vector<Grid> grids;
   for (size_t second = 1; second < axes.size(); ++second) {
     for (size_t first = 0; first < second; ++first)

@@ -11,8 +11,8 @@ namespace robust {
 
 struct Grid {
   std::string form;
-  NamedValues rows;
-  NamedValues columns;  // A form with one parameter has one nameless column.
+  NamedValues rows;  // A form with one parameter has one nameless row.
+  NamedValues columns;
   // For each system, the cells row by row: a letter (see grid.cpp), and after it how often it repeats.
   std::vector<std::string> cells;
 };

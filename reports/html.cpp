@@ -136,8 +136,9 @@ class Page {
       return std::ranges::any_of(findings_,
                                  [&](auto& run) { return std::ranges::any_of(run[name], &Finding::defect); });
     });
+    std::vector<std::string> left_out;
     json_.key("grids").array(failing_, [&](const std::string& name) {
-      if (texts_.bytes() > grid_allowance) return;
+      if (texts_.bytes() > grid_allowance) return left_out.push_back(name);
       std::vector<TargetCases> cases;
       std::vector<Graded> systems;
       cases.reserve(runs_.size());
@@ -154,6 +155,7 @@ class Page {
         });
       }
     });
+    json_.key("without_grids").values(left_out);
   }
 
   std::vector<const Results*> runs_;

@@ -191,10 +191,10 @@ function gridTable(grid, cells, caption) {
   const [across, ...columns] = axis(grid.columns);
   const letters = data.texts[cells].replace(/(\D)(\d+)/g, (_, letter, times) => letter.repeat(times));
   return make("table.grid", comparing && make("caption", caption),
-    make("thead", make("tr", make("td", across && `${across} →\n`, `${down} ↓`), columns.map((name) => make("th", { scope: "col" }, make("span", name))))),
+    make("thead", make("tr", make("td", `${across} →`, down && `\n${down} ↓`), columns.map((name) => make("th", { scope: "col" }, make("span", name))))),
     make("tbody", rows.map((name, y) => make("tr", make("th", { scope: "row" }, name), columns.map((column, x) => {
       const drawn = cell(letters[y * columns.length + x]);
-      drawn.title = `${down}=${name}${across && ` ${across}=${column}`}: ${drawn.title}`;
+      drawn.title = `${down && `${down}=${name} `}${across}=${column}: ${drawn.title}`;
       return drawn;
     })))));
 }
@@ -233,6 +233,7 @@ function showTarget(name) {
     list("Changes", changesOf.get(name), changeItem),
     list("Defects", findings.filter((one) => one.defect), findingItem),
     gridsOf.has(name) && gridView(gridsOf.get(name)),
+    data.without_grids.includes(name) && make("p.faint", "Its grid of values is left out, to keep this page small."),
     list("Tallied, but no defects", findings.filter((one) => !one.defect), findingItem),
     facts({
       "not tested": target.missing,
@@ -328,10 +329,12 @@ const directions = ["regressed", "changed", "fixed"];
 const changed = (direction, defect) => byCause(data.changes.filter((one) => one.change === direction && one.defect === defect));
 
 function changesView() {
-  const [grave, tallied] = [true, false].map((defect) => directions.flatMap((direction) => changed(direction, defect)));
+  const list = (name, groups, first) => groups.length > 0 && [make("h3", name), itemList(groups, changeItem, first)];
   return [
-    grave.length > 0 ? itemList(grave, changeItem, 20) : make("p", tallied.length > 0 ? "No defect came or went." : "No change."),
-    tallied.length > 0 && [make("h3", "In calls that are undefined or have an excuse"), itemList(tallied, changeItem, 4)],
+    !data.changes.some((change) => change.defect) &&
+      make("p", data.changes.length > 0 ? "No defect came or went." : "No change."),
+    directions.map((direction) => list(`Defects ${direction}`, changed(direction, true), 10)),
+    list("Tallied, but no defects", directions.flatMap((direction) => changed(direction, false)), 4),
     data.dropped && make("p.warning", `Not run by ${data.runs.at(-1).label}, so neither fixed nor regressed: ${data.dropped}.`),
   ];
 }
