@@ -156,6 +156,7 @@ std::vector<Grid> grids_of_form(const FormCases& form, const Marks& marks,
 std::vector<Grid> grids_of(std::span<const Graded> systems) {
   const TargetCases& first = systems.front().cases;
   std::vector<Counterparts> paired;
+  paired.reserve(systems.size());
   for (const Graded& system : systems) paired.push_back(counterparts(first, system.cases));
   std::vector<std::pair<double, std::vector<Grid>>> by_form;
   for (size_t form = 0; form < first.forms.size(); ++form) {

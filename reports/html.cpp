@@ -142,8 +142,10 @@ class Page {
       std::vector<TargetCases> cases;
       std::vector<Graded> systems;
       cases.reserve(runs_.size());
-      for (size_t at = 0; at < runs_.size(); ++at)
+      systems.reserve(runs_.size());
+      for (size_t at = 0; at < runs_.size(); ++at) {
         systems.push_back({cases.emplace_back(runs_[at]->cases(name)), findings_[at][name]});
+      }
       for (const Grid& grid : grids_of(systems)) {
         json_.object([&] {
           json_.field("target", name)
