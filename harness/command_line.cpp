@@ -57,6 +57,12 @@ void Options::text(const std::string& name, const std::string& shown, std::strin
   custom(name, shown, [&into](const std::string& value) { into = value; }, help);
 }
 
+void Options::optional_text(const std::string& name, const std::string& shown, std::string& into,
+                            const std::string& help) {
+  text(name, shown, into, help);
+  parser_.get_option(name.substr(0, name.find(',')))->expected(0, 1);
+}
+
 void Options::choice(const std::string& name, const std::vector<std::string>& choices, std::string& into,
                      const std::string& help) {
   const auto read = [choices, &into](const std::string& value) {

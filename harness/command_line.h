@@ -22,6 +22,9 @@ class Options {
 
   void flag(const std::string& name, bool& into, const std::string& help);
   void text(const std::string& name, const std::string& shown, std::string& into, const std::string& help);
+  // The value may be left out, and is then empty.
+  void optional_text(const std::string& name, const std::string& shown, std::string& into,
+                     const std::string& help);
   void choice(const std::string& name, const std::vector<std::string>& choices, std::string& into,
               const std::string& help);
   // An option that can be repeated, or all the remaining positional arguments.

@@ -13,6 +13,8 @@ int main(int argc, char** argv) {
   using namespace robust;
   const std::vector<Subcommand> subcommands{
       // clang-format off
+      {"fuzz", "Feed a program hostile input, and list its distinct crashes and hangs", declare_fuzz},
+      {"stream", "Write one random stream, as the original `fuzz` did", declare_stream},
       {"report", "Render results as text, HTML, JSON, CSV, JUnit or TAP", declare_report},
       {"show", "Show one finding: cause, clause, example and source", declare_show},
       {"repro", "Write a finding's reproducer", declare_repro},

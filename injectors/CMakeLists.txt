@@ -1,1 +1,2 @@
 robust_library(injectors classifiers sandbox spdlog::spdlog)
+add_subdirectory(fuzz)

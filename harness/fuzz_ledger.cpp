@@ -1,0 +1,102 @@
+#include "harness/fuzz_ledger.h"
+
+#include <fmt/core.h>
+
+namespace robust {
+namespace {
+
+std::string corpus_prefix(const Subject& subject) { return fmt::format("corpus/{}/", subject.name()); }
+
+std::string listed_key(const Subject& subject, const CaseName& name) {
+  return fmt::format("listed/{}/{}={}", subject.name(), name.parameter, name.value);
+}
+
+void add_corpus(Subject& subject, const Results& results) {
+  for (const auto& [name, content] : results.blobs(corpus_prefix(subject))) {
+    subject.given.push_back({unpacked(content)});
+  }
+}
+
+}  // namespace
+
+BatchNumbers::BatchNumbers(const Store& store, Shard shard) : step_(shard.count) {
+  const std::set<std::uint64_t> done = store.done();
+  next_ = done.empty() ? shard.index - 1 : *done.rbegin() + shard.count;
+}
+
+void Ledger::store(Batch batch) {
+  batch.number = numbers_.next();
+  batch.target = subject_.name();
+  // After Ctrl-C too: a run that the stop cut short throws, and so never comes here.
+  if (campaign_.stopping()) return campaign_.store().add(std::move(batch));
+  campaign_.add(std::move(batch));
+}
+
+void Ledger::enter(const CaseName& name, Class graded, const std::string& outcome, const Finding* finding) {
+  campaign_.advance(1);
+  if (name.parameter.empty()) {
+    ++counted_[graded];
+    if (finding == nullptr) return;
+    const auto [repeat, is_first] = repeats_.try_emplace(finding->id, *finding);
+    repeat->second.cases = is_first ? 1 : repeat->second.cases + 1;
+    return;
+  }
+  Batch batch{
+      .form = name.form, .parameters = {{name.parameter, {name.value}}}, .picks = {0}, .outcomes = {outcome}};
+  batch.cases.push_back(
+      {Expected::either, graded, 0, finding != nullptr ? std::uint16_t{0} : GradedCase::no_finding});
+  if (finding != nullptr) batch.findings.emplace_back(*finding).cases = 1;
+  store(std::move(batch));
+  campaign_.store().put_blob(listed_key(subject_, name), "");
+}
+
+void Ledger::count_passes(std::uint64_t count) {
+  counted_[Class::pass] += count;
+  campaign_.advance(count);
+}
+
+void Ledger::flush() {
+  if (counted_ == Tally{}) return;
+  Batch batch{.unlisted = std::exchange(counted_, {})};
+  for (auto& [id, finding] : std::exchange(repeats_, {})) batch.findings.push_back(std::move(finding));
+  store(std::move(batch));
+}
+
+void Ledger::keep_example(const Finding& finding, const std::string& broken, const Input& input) {
+  campaign_.store().put_blob("example/" + finding.id, packed(input));
+  campaign_.store().put_blob("broken/" + finding.id, broken);
+}
+
+void Ledger::keep_in_corpus(const Input& input) {
+  std::string content = packed(input);
+  std::string name = fmt::format("{}{:016x}", corpus_prefix(subject_), hash_of(content));
+  campaign_.store().put_blob(std::move(name), std::move(content));
+}
+
+void Ledger::amend(const Finding& finding) { campaign_.store().amend(finding); }
+
+void resume_subject(Subject& subject, const Results& own) {
+  for (const Finding& finding : own.findings()) {
+    if (finding.target != subject.name()) continue;
+    for (const auto& [name, broken] : own.blobs("broken/" + finding.id))
+      subject.casebook.findings[broken] = finding;
+  }
+  // What has been listed is not listed again, but is still worth mutating.
+  const auto listed = own.blobs(fmt::format("listed/{}/", subject.name()));
+  for (GivenInput& given : subject.given) {
+    if (listed.contains(listed_key(subject, given.name))) given.name = {};
+  }
+  add_corpus(subject, own);
+}
+
+void inherit(Subject& subject, const Results& baseline) {
+  for (const Finding& finding : baseline.findings()) {
+    if (finding.target != subject.name()) continue;
+    for (const auto& [name, content] : baseline.blobs("example/" + finding.id)) {
+      subject.given.push_front({unpacked(content), {std::string(replay_form), "finding", finding.id}});
+    }
+  }
+  add_corpus(subject, baseline);
+}
+
+}  // namespace robust

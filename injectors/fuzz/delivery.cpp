@@ -1,0 +1,179 @@
+#include "injectors/fuzz/delivery.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+
+#include "sandbox/files.h"
+
+namespace robust {
+namespace {
+
+namespace fs = std::filesystem;
+
+void pack(std::string& text, const std::vector<std::string>& words) {
+  text += fmt::format("{} ", words.size());
+  for (const std::string& word : words) text += fmt::format("{} {}", word.size(), word);
+}
+
+size_t take_count(std::string_view& text) {
+  size_t count = 0;
+  const auto digits =
+      static_cast<size_t>(std::from_chars(text.begin(), text.end(), count).ptr - text.begin());
+  if (digits == 0 || digits == text.size() || count > text.size() - digits - 1) {
+    throw std::runtime_error("an input in the results file is damaged");
+  }
+  text.remove_prefix(digits + 1);
+  return count;
+}
+
+std::vector<std::string> take_words(std::string_view& text) {
+  std::vector<std::string> words(take_count(text));
+  for (std::string& word : words) {
+    const size_t size = take_count(text);
+    word = text.substr(0, size);
+    text.remove_prefix(size);
+  }
+  return words;
+}
+
+std::string without_nul(std::string text) {
+  std::erase(text, '\0');
+  return text;
+}
+
+void set(std::vector<std::string>& environment, const std::string& setting) {
+  const std::string name = setting.substr(0, setting.find('=') + 1);
+  std::erase_if(environment, [&name](const std::string& other) { return other.starts_with(name); });
+  environment.push_back(without_nul(setting));
+}
+
+void add_lines(std::vector<std::string>& arguments, std::string_view text) {
+  while (!text.empty()) {
+    const size_t end = std::min(text.find('\n'), text.size());
+    arguments.push_back(without_nul(std::string(text.substr(0, end))));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+}
+
+// "@@.c" is the file input.c.
+std::string with_file(const Utility& utility, std::string word, size_t mark,
+                      std::vector<std::string>& files) {
+  const size_t after = mark + 2;
+  const size_t end =
+      word[after] != '.' ? after : std::min(word.find_first_of(" \t\n\"';|&<>),/", after), word.size());
+  const std::string name = (files.empty() ? "input" : "second") + word.substr(after, end - after);
+  files.push_back(utility.file.empty() ? name : utility.file);
+  return word.replace(mark, end - mark, files.back());
+}
+
+}  // namespace
+
+std::string packed(const Input& input) {
+  std::string text;
+  pack(text, {input.bytes});
+  pack(text, input.variables);
+  for (const std::vector<std::string>& option : input.options) pack(text, option);
+  return text;
+}
+
+Input unpacked(std::string_view text) {
+  Input input;
+  for (const std::string& bytes : take_words(text)) input.bytes = bytes;
+  input.variables = take_words(text);
+  while (!text.empty()) input.options.push_back(take_words(text));
+  return input;
+}
+
+std::vector<Fixture> read_fixtures(const fs::path& folder) {
+  constexpr size_t most_entries = 1000;
+  constexpr std::uintmax_t most_bytes = 32 << 20;
+  if (!fs::is_directory(folder)) throw std::runtime_error("--dir: " + folder.string() + " is not a folder");
+  std::vector<Fixture> fixtures;
+  std::uintmax_t bytes = 0;
+  for (auto entry = fs::recursive_directory_iterator(folder); entry != end(entry); ++entry) {
+    const fs::file_status status = entry->symlink_status();
+    bytes += fs::is_regular_file(status) ? entry->file_size() : 0;
+    if (bytes > most_bytes || fixtures.size() == most_entries) {
+      throw std::runtime_error(
+          fmt::format("--dir: {} has more than {} files or {} MiB, and each run gets a copy; show large "
+                      "files with --read",
+                      folder.string(), most_entries, most_bytes >> 20));
+    }
+    const std::string name = entry->path().lexically_relative(folder);
+    const unsigned mode = static_cast<unsigned>(status.permissions()) | 0600;
+    if (fs::is_directory(status)) fixtures.push_back({name, S_IFDIR});
+    if (fs::is_symlink(status)) fixtures.push_back({name, S_IFLNK, fs::read_symlink(*entry)});
+    if (fs::is_regular_file(status)) fixtures.push_back({name, S_IFREG | mode, read_file(*entry)});
+  }
+  return fixtures;
+}
+
+std::vector<std::string> run_environment(const Program& program, const std::vector<std::string>& settings) {
+  std::vector<std::string> environment{"PATH=" + program.search_path, fmt::format("HOME={}", run_folder),
+                                       "LANG=C.UTF-8", "TERM=xterm"};
+  for (const std::string& setting : settings) set(environment, setting);
+  // A report must end in a signal, for its stack to be seen. Leaks are no Abort, and cannot be looked for
+  // under ptrace. A refused allocation is the program's to handle, as it is without the sanitizer.
+  for (const std::string name : {"ASAN_OPTIONS=", "UBSAN_OPTIONS=", "MSAN_OPTIONS=", "TSAN_OPTIONS="}) {
+    std::string setting =
+        name + "abort_on_error=1:halt_on_error=1:detect_leaks=0:symbolize=0:" + "allocator_may_return_null=1";
+    for (const std::string& given : environment) {
+      if (given.starts_with(name)) setting += ":" + given.substr(name.size());
+    }
+    set(environment, setting);
+  }
+  return environment;
+}
+
+Invocation invocation_of(const Stage& stage, const Input& input) {
+  const Utility& utility = stage.utility;
+  Invocation invocation{{stage.program.path}, stage.environment, {}, utility.way == Way::terminal};
+  for (const std::vector<std::string>& option : input.options) {
+    for (const std::string& word : option) invocation.arguments.push_back(without_nul(word));
+  }
+  for (std::string word : std::span(utility.command).subspan(1)) {
+    const size_t mark = word.find("@@");
+    if (mark == std::string::npos) {
+      invocation.arguments.push_back(std::move(word));
+    } else if (utility.way == Way::file) {
+      invocation.arguments.push_back(with_file(utility, word, mark, invocation.files));
+    } else if (word == "@@") {
+      add_lines(invocation.arguments, input.bytes);
+    } else {
+      invocation.arguments.push_back(word.replace(mark, 2, without_nul(input.bytes)));
+    }
+  }
+  if (invocation.files.empty() && !utility.file.empty()) invocation.files.push_back(utility.file);
+  for (const std::string& variable : input.variables) set(invocation.environment, variable);
+  if (utility.way == Way::variable) set(invocation.environment, utility.variable + "=" + input.bytes);
+  return invocation;
+}
+
+std::pair<std::string_view, std::string_view> contents_of(const Stage& stage, const Input& input) {
+  const std::string_view bytes = input.bytes;
+  if (stage.utility.way == Way::argument || stage.utility.way == Way::variable) return {};
+  if (count_files(stage.utility) < 2) return {bytes, {}};
+  const size_t separator = bytes.find(file_separator);
+  if (separator == std::string_view::npos)
+    return {bytes.substr(0, bytes.size() / 2), bytes.substr(bytes.size() / 2)};
+  return {bytes.substr(0, separator), bytes.substr(separator + file_separator.size())};
+}
+
+size_t count_files(const Utility& utility) {
+  if (utility.way != Way::file) return 0;
+  if (!utility.file.empty()) return 1;
+  return static_cast<size_t>(
+      std::count_if(utility.command.begin() + 1, utility.command.end(),
+                    [](const std::string& word) { return word.find("@@") != std::string::npos; }));
+}
+
+size_t largest_input(const Utility& utility) {
+  // Linux takes no more than 128 KiB in one argument or variable.
+  return utility.way == Way::file ? 100'000'000 : 100'000;
+}
+
+}  // namespace robust

@@ -1,0 +1,71 @@
+// An input, and the command, environment and files that it becomes.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sandbox/program.h"
+#include "targets/utilities/catalogue.h"
+
+namespace robust {
+
+struct Input {
+  std::string bytes;
+  std::vector<std::vector<std::string>> options;  // The words of each. They follow the program's name.
+  std::vector<std::string> variables;             // NAME=VALUE
+
+  bool operator==(const Input&) const = default;
+};
+
+// As one string, for the results file. unpacked() throws if that is damaged.
+std::string packed(const Input& input);
+Input unpacked(std::string_view text);
+
+// Between the parts of an input that is two files. One that lacks it is cut in the middle.
+inline constexpr std::string_view file_separator = "\n--8<--\n";
+
+inline constexpr const char* run_folder = "/work";
+
+// A file, link or folder that each run finds in its folder.
+struct Fixture {
+  std::string name;
+  unsigned mode = 0;
+  std::string content;
+};
+// Parents come first. Throws past 32 MiB or 1,000 entries.
+std::vector<Fixture> read_fixtures(const std::filesystem::path& folder);
+
+// All that is the same for every run of a program.
+struct Stage {
+  Utility utility;
+  Program program;
+  std::filesystem::path system_root = "/";
+  std::vector<Visible> visible;
+  std::vector<std::string> environment;
+  std::vector<std::string> passed_on;  // Names of the user's own variables, whose values may be secret.
+  std::vector<Fixture> fixtures;
+  std::uint64_t memory = 0;
+};
+
+// `settings` are NAME=VALUE, and a later one replaces an earlier one.
+std::vector<std::string> run_environment(const Program& program, const std::vector<std::string>& settings);
+
+struct Invocation {
+  std::vector<std::string> arguments;
+  std::vector<std::string> environment;
+  std::vector<std::string> files;  // With none, the input goes to stdin or to the terminal.
+  bool terminal = false;
+
+  bool operator==(const Invocation&) const = default;
+};
+Invocation invocation_of(const Stage& stage, const Input& input);
+
+// The content of stdin or the first file, and of the second.
+std::pair<std::string_view, std::string_view> contents_of(const Stage& stage, const Input& input);
+
+size_t count_files(const Utility& utility);
+size_t largest_input(const Utility& utility);
+
+}  // namespace robust
