@@ -76,7 +76,10 @@ void Options::choice(const std::string& name, const std::vector<std::string>& ch
 
 void Options::texts(const std::string& name, const std::string& shown, std::vector<std::string>& into,
                     const std::string& help) {
-  parser_.add_option(name, into, help)->type_name(shown)->allow_extra_args(!name.starts_with('-'));
+  CLI::Option* option = parser_.add_option(name, into, help)->type_name(shown)->allow_extra_args(false);
+  // With extra arguments allowed, CLI11 would read the word "[a,b]" of a command as the two words a and b.
+  constexpr int all = CLI::detail::expected_max_vector_size;
+  if (!name.starts_with('-')) option->expected(all, all)->take_all();
 }
 
 void Options::list(const std::string& name, const std::string& shown, std::vector<std::string>& into,
