@@ -25,6 +25,7 @@ struct Finding {
   std::string excuse;  // Why it is no defect: "undefined", or what the profile documents, with its source.
   std::string example;                            // One case, by its values' names.
   std::map<std::string, std::string> reproducer;  // File name to content, `run.sh` among them.
+  std::string stack;                              // Of the example, a frame to a line.
 };
 
 // `broken` names the clause, or the function that crashed: nothing that changes between builds.

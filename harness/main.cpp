@@ -6,15 +6,18 @@
 #include <vector>
 
 #include "harness/subcommands.h"
+#include "injectors/inject/supervisor.h"
 #include "reports/terminal_text.h"
 #include "sandbox/descriptor.h"
 
 int main(int argc, char** argv) {
   using namespace robust;
+  if (inject::is_supervisor(argv[0])) inject::supervise();
   const std::vector<Subcommand> subcommands{
       // clang-format off
       {"fuzz", "Feed a program hostile input, and list its distinct crashes and hangs", declare_fuzz},
       {"stream", "Write one random stream, as the original `fuzz` did", declare_stream},
+      {"inject", "Make a program's system calls fail, and see whether it copes", declare_inject},
       {"report", "Render results as text, HTML, JSON, CSV, JUnit or TAP", declare_report},
       {"show", "Show one finding: cause, clause, example and source", declare_show},
       {"repro", "Write a finding's reproducer", declare_repro},

@@ -7,6 +7,7 @@ namespace robust {
 
 Action declare_fuzz(Options& options);
 Action declare_stream(Options& options);
+Action declare_inject(Options& options);
 Action declare_report(Options& options);
 Action declare_show(Options& options);
 Action declare_repro(Options& options);

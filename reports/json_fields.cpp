@@ -30,7 +30,7 @@ void put_fields(JsonWriter& json, const Finding& finding) {
   json.field("defect", finding.defect).field("cases", finding.cases).field("when", finding.when);
   json.field("detail", finding.detail).field("site", finding.site).field("cause", finding.cause);
   json.field("clause", finding.clause).field("source", finding.source).field("excuse", finding.excuse);
-  json.field("example", finding.example);
+  json.field("example", finding.example).field("stack", finding.stack);
 }
 
 void put_fields(JsonWriter& json, const Note& note) {

@@ -20,7 +20,8 @@ CREATE TABLE untried (
 -- `explanation` is worked out from the cases when the run ends, for those that have no `condition`.
 CREATE TABLE findings (
   id TEXT PRIMARY KEY, cases INT, tier INT, batch INT, target TEXT, class TEXT, defect INT, cause TEXT,
-  condition TEXT, detail TEXT, site TEXT, clause TEXT, source TEXT, excuse TEXT, example TEXT, explanation TEXT);
+  condition TEXT, detail TEXT, site TEXT, clause TEXT, source TEXT, excuse TEXT, example TEXT, explanation TEXT,
+  stack TEXT);
 -- Reproducers have files in common, so each content is kept once.
 CREATE TABLE reproducers (finding TEXT, name TEXT, hash BLOB, PRIMARY KEY (finding, name)) WITHOUT ROWID;
 CREATE TABLE contents (hash BLOB PRIMARY KEY, content BLOB);

@@ -223,6 +223,7 @@ std::string finding_text(const Results& results, const Finding& finding, const s
   field("seen", finding.detail);
   field("cause", finding.cause);
   field("site", finding.site);
+  field("stack", finding.stack);
   field("clause", finding.clause);
   field("source", finding.source);
   field("example", finding.example);

@@ -141,7 +141,7 @@ function findingItem(group) {
   return item(finding.class, title(group, finding.phrase, finding.detail), aside, () => [
     facts({
       id: finding.id, [data.noun]: targetLinks(group), cause: finding.cause, site: finding.site, clause: finding.clause,
-      source: finding.source, excuse: finding.excuse, example: finding.example,
+      source: finding.source, excuse: finding.excuse, example: finding.example, stack: finding.stack,
     }),
     reproducer(finding),
   ]);

@@ -1,0 +1,83 @@
+#include "classifiers/fault_finding.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "classifiers/program_site.h"
+
+namespace robust {
+namespace {
+
+ProgramSite site_in(const ProgramStack& stack) { return crash_site({.stack = stack}); }
+
+// An offset would change with every build.
+std::string lasting_name(const ProgramSite& site) { return site.key.substr(0, site.key.find("+0x")); }
+
+std::string call_phrase(const FaultPlace& place) {
+  if (place.path.empty()) return place.call;
+  const bool is_stream = place.medium == Medium::standard_input || place.medium == Medium::standard_output;
+  const std::string object = is_stream ? std::string(name_of(place.medium)) : place.path;
+  return fmt::format("{} {} {}", place.call, place.operation == Operation::write ? "to" : "of", object);
+}
+
+std::string fault_phrase(const FaultPlace& place, const Fault& fault) {
+  const std::string call = call_phrase(place);
+  switch (fault.effect) {
+    case Effect::write_part_and_fill_disk: return call + " is cut short by a full disk";
+    case Effect::transfer_part: return call + " moves only a part";
+    case Effect::exhaust_memory: return "memory runs out at " + call;
+    case Effect::zero_argument: return fmt::format("argument {} of {} is zeroed", place.argument + 1, call);
+    case Effect::fill_argument: return fmt::format("argument {} of {} is all ones", place.argument + 1, call);
+    case Effect::flip_argument:
+      return fmt::format("a bit flips in argument {} of {}", place.argument + 1, call);
+    case Effect::flip_register: return "a bit flips in a register";
+    case Effect::flip_memory: return "a bit flips in memory";
+    case Effect::flip_data: return "a bit flips on its way to or from the disk";
+    default: return fmt::format("{} fails with {}", call, strerrorname_np(fault.error));
+  }
+}
+
+std::string stack_text(const ProgramStack& stack) {
+  constexpr size_t deepest = 16;
+  std::string text;
+  for (size_t depth = 0; depth < std::min(stack.size(), deepest); ++depth) {
+    const ProgramFrame& frame = stack[depth];
+    text += fmt::format("  {}+{:#x}", frame.module, frame.offset);
+    if (!frame.function.empty()) text += " in " + frame.function;
+    text += frame.source.empty() ? "\n" : fmt::format(" at {}\n", frame.source);
+  }
+  return text;
+}
+
+}  // namespace
+
+Finding fault_finding(const std::string& target, const FaultPlace& place, const Fault& fault,
+                      const FaultVerdict& verdict, const std::optional<ProgramCrash>& crash) {
+  const bool crashed = verdict.graded == Class::abort && crash;
+  const ProgramSite site = crashed ? crash_site(*crash) : site_in(place.stack);
+  std::string broken;
+  if (is_corruption(fault.effect)) {
+    broken = fmt::format("{} {}", fault.effect >= Effect::flip_register ? fault.name : place.call,
+                         verdict.outcome);
+  } else if (crashed) {
+    broken = fmt::format("{} {} in {}", fault.family, verdict.outcome, lasting_name(site));
+  } else {
+    broken = fmt::format("{} {} {} {} in {}", place.program, name_of(place.operation), name_of(place.medium),
+                         verdict.outcome, lasting_name(site));
+  }
+  Finding finding{finding_id(target, verdict.graded, verdict.excuse.empty() ? broken : broken + ", excused"),
+                  target, verdict.graded, verdict.excuse.empty(), 1};
+  finding.when = fault_phrase(place, fault);
+  if (!place.program.empty() && !target.starts_with(place.program) && fault.effect < Effect::flip_register)
+    finding.when += " in " + place.program;
+  finding.detail = verdict.detail;
+  finding.excuse = verdict.excuse;
+  if (crashed || !place.stack.empty()) finding.site = site.shown;
+  if (!place.stack.empty()) finding.stack = "at the fault:\n" + stack_text(place.stack);
+  if (crashed) finding.stack += "at the crash:\n" + stack_text(crash->stack);
+  return finding;
+}
+
+}  // namespace robust

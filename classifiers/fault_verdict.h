@@ -1,0 +1,30 @@
+// The verdict on one faulted run of a command.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "classifiers/fault_reference.h"
+#include "classifiers/verdict.h"
+#include "targets/faults/model.h"
+
+namespace robust {
+
+struct FaultVerdict {
+  Class graded = Class::pass;
+  std::string outcome;  // Symbolic: "masked", "reported", "data_lost", "SIGSEGV".
+  std::string detail;   // What differed.
+  std::string excuse;   // Why the failure is no defect, if it is none.
+};
+
+bool agree(const FaultVerdict& one, const FaultVerdict& other);
+
+FaultVerdict classify_fault(const FaultReference& reference, const FaultRun& run, const Fault& fault);
+
+// The results that are not as they are without faults, each in a few words.
+std::vector<std::string> differences(const FaultReference& reference, const FaultRun& run);
+
+// FTAPE's outcomes: "masked", "detected", "crashed", "hung" or "corrupted".
+FaultVerdict classify_flip(const FaultReference& reference, const FaultRun& run);
+
+}  // namespace robust

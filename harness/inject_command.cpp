@@ -1,0 +1,210 @@
+// FIST's sweep and FTAPE's bit flips: runs a command with a fault, and makes sure of whatever differs.
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "classifiers/fault_message.h"
+#include "classifiers/program_verdict.h"
+#include "harness/inject_experiment.h"
+
+namespace robust::inject {
+namespace {
+
+using std::chrono::milliseconds;
+
+class CommandExperiment : public Experiment {
+ public:
+  CommandExperiment(const Rig& rig, Worker& worker, const Conditions& conditions)
+      : rig_(rig), ample_{conditions.timeout, conditions.timeout} {
+    Reply first = worker.run({.patience = ample_, .records = true, .records_points = true});
+    require_success(first);
+    Reply second = worker.run({.patience = ample_, .records = true});
+    require_success(second);
+    const auto took = std::chrono::duration_cast<milliseconds>(std::min(first.took, second.took));
+    quick_ = {milliseconds(100) + 10 * took, milliseconds(100) + 10 * took};
+    ample_ = {std::max(ample_.cpu, 2 * quick_.cpu), std::max(ample_.idle, 2 * quick_.idle)};
+
+    std::optional<CheckRun> untouched;
+    if (rig.setup().check) untouched = worker.run({.patience = ample_, .only_checks = true}).run.check;
+    std::string words = rig.subject().check;
+    for (const std::string& word : rig.subject().command) words += ' ' + word;
+    reference_.emplace(std::move(first.run), first.trace.history, conditions.ignored, words, untouched);
+    reference_->learn(second.run);
+    trace = std::move(first.trace);
+    second_history = std::move(second.trace.history);
+  }
+
+  std::vector<std::string> unstable() const override {
+    const std::scoped_lock lock(mutex_);
+    return reference_->unstable();
+  }
+
+ protected:
+  // What has changed since the first runs, such as the time of day, shows here too.
+  void run_without_fault(Worker& worker) {
+    const Reply calm = worker.run({.patience = ample_});
+    require_success(calm);
+    const std::scoped_lock lock(mutex_);
+    reference_->learn(calm.run);
+  }
+
+  void require_success(const Reply& reply) const {
+    if (!reply.error.empty()) throw std::runtime_error(reply.error);
+    const ProgramRun& run = reply.run.program;
+    const auto fail = [&](const std::string& how) {
+      refuse(rig_, reply.trace, "the command " + how, run.errors);
+    };
+    if (run.end == ProgramEnd::signalled) fail("dies of " + signal_name(run.status));
+    if (run.end != ProgramEnd::exited)
+      fail(fmt::format("does not end within --timeout ({} ms)", ample_.cpu.count()));
+    if (run.status != 0) fail(fmt::format("exits {}", run.status));
+    if (reply.run.check && !reply.run.check->succeeded)
+      refuse(rig_, {}, "the check fails", reply.run.check->says);
+  }
+
+  const Rig& rig_;
+  Patience quick_;  // A run that takes longer is given `ample_` before it counts as hung.
+  Patience ample_;
+  mutable std::mutex mutex_;
+  std::optional<FaultReference> reference_;
+};
+
+class Sweep : public CommandExperiment {
+ public:
+  using CommandExperiment::CommandExperiment;
+
+  Judged try_case(Worker& worker, const FaultCase& one, bool may_fork) override {
+    Request request{one.injection, quick_};
+    request.may_fork = may_fork && forks_soundly(worker);
+    Reply reply = worker.run(request);
+    if (!reply.reached) reply = worker.run({one.injection, ample_});
+    if (!reply.reached) return {not_reached};
+    const FaultVerdict verdict = classify(reply, one);
+    if (!is_failure(verdict.graded)) return {verdict};
+    if (interrupts(one.injection.fault.effect) && signal_alone_does_it(worker, one))
+      return {{Class::pass, "signal_obeyed"}};
+
+    const std::pair key(one.site, verdict.graded);
+    const std::optional<Judged> earlier = confirmed(key);
+    if (earlier && verdict.graded == Class::restart) return *earlier;  // Each would cost the whole timeout.
+    // A site's first failure is held to more, lest an output that varies only now and then be blamed on it.
+    const bool by_comparison = verdict.graded != Class::restart && verdict.graded != Class::abort;
+    Judged judged = confirm(worker, one, std::move(reply), by_comparison && !earlier ? 3 : 1);
+    const std::scoped_lock lock(mutex_);
+    if (judged.verdict.graded == verdict.graded) confirmed_.try_emplace(key, judged);
+    return judged;
+  }
+
+ private:
+  using Key = std::pair<std::uint64_t, Class>;
+
+  FaultVerdict classify(const Reply& reply, const FaultCase& one) const {
+    const std::scoped_lock lock(mutex_);
+    return classify_fault(*reference_, reply.run, one.injection.fault);
+  }
+
+  std::optional<Judged> confirmed(const Key& key) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = confirmed_.find(key);
+    return found == confirmed_.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  bool behaves_as_usual(const Reply& reply) const {
+    const FaultVerdict verdict = classify(reply, {});
+    return verdict.outcome == "masked" || verdict.outcome == "unstable";
+  }
+
+  bool forks_soundly(Worker& worker) const {
+    if (!worker.forks_soundly) {
+      const Reply trial = worker.run({.patience = quick_, .may_fork = true});
+      worker.forks_soundly = trial.forked && behaves_as_usual(trial);
+    }
+    return *worker.forks_soundly;
+  }
+
+  bool signal_alone_does_it(Worker& worker, const FaultCase& one) const {
+    Request request{one.injection, quick_};
+    request.injection->signal_only = true;
+    return !behaves_as_usual(worker.run(request));
+  }
+
+  // A failure stands once fresh processes have repeated it, with fault-free runs in between.
+  Judged confirm(Worker& worker, const FaultCase& one, Reply earlier, int repeats) {
+    ProgramStack stack;
+    for (bool may_differ = true; repeats > 0; may_differ = false) {
+      Reply again =
+          worker.run({.injection = one.injection, .patience = ample_, .wants_stack = stack.empty()});
+      if (!again.reached) return {not_reached};
+      if (stack.empty()) stack = again.stack;
+      const Class graded = classify(again, one).graded;
+      if (graded != Class::restart && is_failure(graded)) run_without_fault(worker);
+      const FaultVerdict verdict = classify(again, one);
+      if (!is_failure(verdict.graded)) return {verdict};
+      // The first run may have been a fork, or short of time, so it alone may differ.
+      if (agree(verdict, classify(earlier, one))) {
+        --repeats;
+      } else if (!may_differ) {
+        return {{Class::pass, "unstable"}};
+      }
+      earlier = std::move(again);
+    }
+    return {classify(earlier, one), stack, earlier.run.program.crash};
+  }
+
+  std::map<Key, Judged> confirmed_;
+};
+
+class Flips : public CommandExperiment {
+ public:
+  using CommandExperiment::CommandExperiment;
+
+  Judged try_case(Worker& worker, const FaultCase& one, bool /*may_fork*/) override {
+    Request request{one.injection, {2 * quick_.cpu, quick_.idle}};
+    Reply reply = worker.run(request);
+    // The program ended before the moment came, or the read was at the end of its file.
+    while (reply.flipped.empty() && reply.error.empty()) {
+      Injection& injection = *request.injection;
+      if (injection.steps == 0 && injection.occurrence == 1)
+        return {{Class::not_run, "there was nothing to flip"}};
+      injection.occurrence -= injection.steps == 0 ? 1 : 0;
+      injection.steps /= 2;
+      reply = worker.run(request);
+    }
+    if (classify(reply).graded == Class::silent) run_without_fault(worker);
+    FaultVerdict verdict = classify(reply);
+    if (!reply.flipped.empty()) verdict.detail += fmt::format(" (after {})", reply.flipped);
+    return {verdict};
+  }
+
+  std::vector<std::string> outcomes() const override {
+    return {"masked", "detected", "crashed", "hung", "corrupted"};
+  }
+
+ private:
+  FaultVerdict classify(const Reply& reply) const {
+    const std::scoped_lock lock(mutex_);
+    return classify_flip(*reference_, reply.run);
+  }
+};
+
+}  // namespace
+
+void refuse(const Rig& rig, const Trace& trace, const std::string& what, std::string_view said) {
+  std::string message = what + " without any fault";
+  const std::string_view trimmed = said.substr(0, said.find_last_not_of('\n') + 1);
+  if (!trimmed.empty()) message += ": " + quoted_line(trimmed.substr(trimmed.rfind('\n') + 1));
+  const std::string hidden = rig.hidden_path(trace, said);
+  if (!hidden.empty())
+    message += fmt::format("; it sought {0}, which the sandbox hides (--read {0} shows it)", hidden);
+  throw std::runtime_error(message);
+}
+
+std::unique_ptr<Experiment> sweep_experiment(const Rig& rig, Worker& worker, const Conditions& conditions) {
+  return std::make_unique<Sweep>(rig, worker, conditions);
+}
+
+std::unique_ptr<Experiment> flip_experiment(const Rig& rig, Worker& worker, const Conditions& conditions) {
+  return std::make_unique<Flips>(rig, worker, conditions);
+}
+
+}  // namespace robust::inject

@@ -1,0 +1,245 @@
+#include "injectors/inject/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <stdexcept>
+
+#include "targets/selection.h"
+#include "typevalues/random.h"
+#include "typevalues/toml_file.h"
+
+namespace robust::inject {
+namespace {
+
+using Visits = std::vector<const Visit*>;
+
+bool selects(const std::vector<std::string>& globs, const std::string& name) {
+  return globs.empty() || matches_any(globs, name);
+}
+
+void give_number(FaultCase& one) { one.number = hash_of(case_name(one)) >> 16; }
+
+// A series as results name it.
+struct NamedSeries {
+  std::string process;
+  std::string call;
+  std::string path;
+  std::uint64_t hash = 0;
+  bool selected = false;
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+};
+
+std::vector<NamedSeries> name_series(const FaultModel& model, const Trace& trace,
+                                     const std::vector<FileEvent>& again, const Selection& selection) {
+  std::set<std::string> lasting;
+  for (const FileEvent& event : again) lasting.insert(event.path);
+  std::vector<NamedSeries> all;
+  std::map<std::pair<std::string, std::string>, std::uint32_t> first_images;
+  for (const SeenSeries& seen : trace.series) {
+    const Series& series = seen.series;
+    NamedSeries named{
+        series.process == "1" ? seen.program : fmt::format("{}[{}]", seen.program, series.process),
+        model.calls.at(series.call).name, lasting.contains(seen.real_path) ? seen.real_path : series.path};
+    // A program may execute another of the same name.
+    if (first_images.try_emplace({series.process, seen.program}, series.image).first->second !=
+        series.image) {
+      named.process += fmt::format("#{}", series.image);
+    }
+    named.hash = hash_of(named.process + '\n' + named.call + '\n' + named.path);
+    const bool is_process = selects(selection.processes, seen.program) ||
+                            std::ranges::count(selection.processes, named.process) > 0;
+    const bool is_call = selects(selection.calls, named.call) ||
+                         selects(selection.calls, std::string(name_of(series.operation)));
+    const bool is_stream =
+        seen.medium != Medium::file && selects(selection.paths, std::string(name_of(seen.medium)));
+    named.selected = is_process && is_call && (is_stream || selects(selection.paths, named.path));
+    all.push_back(std::move(named));
+  }
+  for (const Visit& visit : trace.visits) {
+    NamedSeries& named = all.at(visit.series);
+    if (named.first == 0) named.first = visit.occurrence;
+    named.last = visit.occurrence;
+  }
+  return all;
+}
+
+// The first and the last, those of a few of the site's files, and a seeded choice of the rest. The choice
+// goes by names, so that another build gets the same.
+Visits sample_of(const Visits& visits, const std::vector<NamedSeries>& names, const Selection& selection,
+                 std::uint64_t seed) {
+  const std::uint64_t size = selection.sample;
+  if (size == 0 || visits.size() <= size) return visits;
+  std::map<std::uint64_t, std::pair<const Visit*, const Visit*>> ends;
+  std::map<std::uint64_t, const Visit*> drawn;
+  std::set<const Visit*> chosen{visits.front(), visits.back()};
+  for (const Visit* visit : visits) {
+    const std::uint64_t series = Random(names[visit->series].hash + seed).next();
+    ends.try_emplace(series, visit, visit).first->second.second = visit;
+    drawn.emplace(Random(series + visit->occurrence).next(), visit);
+    if (drawn.size() > size) drawn.erase(std::prev(drawn.end()));
+    if (ends.size() > size) ends.erase(std::prev(ends.end()));
+  }
+  for (const auto& [rank, both] : ends) chosen.insert({both.first, both.second});
+  for (const auto& [rank, visit] : drawn) {
+    if (chosen.size() < size) chosen.insert(visit);
+  }
+  for (const Visit* visit : visits) {
+    if (visit->occurrence == selection.also_occurrence) chosen.insert(visit);
+  }
+  return {chosen.begin(), chosen.end()};
+}
+
+int signal_for(const Fault& fault, const Visit& visit) {
+  return fault.effect == Effect::interrupt ? visit.interrupting_signal : visit.handled_signal;
+}
+
+bool is_possible(const Fault& fault, const Visit& visit) {
+  if (interrupts(fault.effect)) return signal_for(fault, visit) != 0;
+  const bool needs_data = fault.effect == Effect::write_part_and_fill_disk ||
+                          fault.effect == Effect::transfer_part || fault.effect == Effect::lose_data;
+  return visit.has_data || !needs_data;
+}
+
+class SweepPlanner {
+ public:
+  SweepPlanner(const FaultModel& model, const Trace& trace, const std::vector<FileEvent>& again,
+               const Selection& selection, std::uint64_t seed)
+      : model_(model),
+        trace_(trace),
+        selection_(selection),
+        seed_(seed),
+        names_(name_series(model, trace, again, selection)) {}
+
+  Plan plan() {
+    std::map<std::tuple<std::string, std::uint32_t, Operation, Medium, std::uint32_t>, Visits> sites;
+    const bool picks = !selection_.occurrences.empty() || selection_.last_occurrence;
+    for (const Visit& visit : trace_.visits) {
+      const SeenSeries& seen = trace_.series[visit.series];
+      const NamedSeries& named = names_[visit.series];
+      const bool is_picked = selection_.occurrences.contains(visit.occurrence) ||
+                             (selection_.last_occurrence && visit.occurrence == named.last);
+      if (!named.selected || (picks && !is_picked)) continue;
+      const auto possible = [&](const Fault& fault) {
+        return applies_to(fault, seen.series.operation, seen.medium) && is_possible(fault, visit);
+      };
+      if (std::ranges::any_of(model_.faults, possible))
+        sites[{seen.program, seen.series.call, seen.series.operation, seen.medium, visit.site}].push_back(
+            &visit);
+    }
+    std::map<const Visit*, bool> chosen;  // In the order of the run, with whether each is its site's first.
+    for (const auto& [site, visits] : sites) {
+      const Visits sample = sample_of(visits, names_, selection_, seed_);
+      for (const Visit* visit : sample) chosen[visit] = picks || visit == visits.front();
+      const NamedSeries& first = names_[visits.front()->series];
+      if (sample.size() < visits.size())
+        plan_.sampled.push_back({std::get<0>(site), first.call, first.path, visits.size(), sample.size()});
+    }
+    for (const auto& [visit, is_first] : chosen) add_cases(*visit, is_first);
+    std::ranges::stable_sort(plan_.sampled, std::greater(), &SampledSite::points);
+    return std::move(plan_);
+  }
+
+ private:
+  void add_cases(const Visit& visit, bool is_first) {
+    const SeenSeries& seen = trace_.series[visit.series];
+    const CallShape& call = model_.calls[seen.series.call];
+    for (const Fault& fault : model_.faults) {
+      if (!applies_to(fault, seen.series.operation, seen.medium) || !is_possible(fault, visit)) continue;
+      if (!corrupts_argument(fault.effect)) {
+        add_case(visit, fault, 0, fault.name);
+      } else if (is_first) {
+        for (std::uint32_t argument = 0; argument < call.arguments.size(); ++argument) {
+          add_case(visit, fault, argument, fmt::format("argument_{}_{}", argument + 1, fault.name));
+        }
+      }
+    }
+  }
+
+  void add_case(const Visit& visit, const Fault& fault, std::uint32_t argument,
+                const std::string& fault_name) {
+    if (!selects(selection_.faults, fault_name)) return;
+    const SeenSeries& seen = trace_.series[visit.series];
+    const NamedSeries& named = names_[visit.series];
+    FaultCase one{
+        .name = {{"process", named.process},
+                 {"call", named.call},
+                 {"path", named.path.empty() ? "none" : named.path},
+                 {"occurrence", std::to_string(visit.occurrence)},
+                 {"fault", fault_name}},
+        .injection = {seen.series, visit.occurrence, fault, argument, signal_for(fault, visit)},
+        .place = {seen.program, named.call, seen.series.operation, seen.medium, named.path, argument},
+        .occurrence = visit.occurrence,
+        .site = hash_of(seen.program + named.call + fault_name, visit.site)};
+    if (trace_.of_service) one.name.emplace_back("phase", seen.series.serving ? "serving" : "starting");
+    give_number(one);
+    one.injection.random = Random(one.number + seed_).next();
+    if (numbers_.insert(one.number).second) plan_.cases.push_back(std::move(one));
+  }
+
+  const FaultModel& model_;
+  const Trace& trace_;
+  const Selection& selection_;
+  std::uint64_t seed_;
+  std::vector<NamedSeries> names_;
+  std::set<std::uint64_t> numbers_;
+  Plan plan_;
+};
+
+Fault flip_in(const std::string& place) {
+  const std::vector<std::string> known{"registers", "memory", "disk"};
+  constexpr std::array effects{Effect::flip_register, Effect::flip_memory, Effect::flip_data};
+  const auto found = std::ranges::find(known, place);
+  if (found == known.end())
+    throw std::runtime_error(
+        fmt::format("--flips: \"{}\" is not registers, memory or disk{}", place, suggestion(place, known)));
+  return {.name = place, .family = "flips", .effect = effects.at(static_cast<size_t>(found - known.begin()))};
+}
+
+}  // namespace
+
+Plan plan_sweep(const FaultModel& model, const Trace& trace, const std::vector<FileEvent>& again,
+                const Selection& selection, std::uint64_t seed) {
+  return SweepPlanner(model, trace, again, selection, seed).plan();
+}
+
+Plan plan_flips(const Trace& trace, const std::vector<std::string>& places, std::uint64_t runs,
+                std::uint64_t seed) {
+  // Counting instructions from a call makes the moment repeatable, which a timer would not.
+  constexpr std::uint64_t most_steps = 2000;
+  Plan plan;
+  for (const std::string& place : std::set(places.begin(), places.end())) {
+    const Fault fault = flip_in(place);
+    const bool on_disk = fault.effect == Effect::flip_data;
+    Visits moments;
+    for (const Visit& visit : trace.visits) {
+      const Operation operation = trace.series.at(visit.series).series.operation;
+      if (!on_disk || (visit.has_buffer && (operation == Operation::read || operation == Operation::write)))
+        moments.push_back(&visit);
+    }
+    for (std::uint32_t number = 1; number <= runs && !moments.empty(); ++number) {
+      FaultCase one{.name = {{"flip", place}, {"number", std::to_string(number)}}, .occurrence = number};
+      give_number(one);
+      Random random(one.number + seed);
+      const Visit& moment = *moments[random.below(moments.size())];
+      one.injection = {.series = trace.series[moment.series].series,
+                       .occurrence = moment.occurrence,
+                       .fault = fault,
+                       .steps = on_disk ? 0 : static_cast<std::uint32_t>(random.below(most_steps)),
+                       .random = random.next()};
+      plan.cases.push_back(std::move(one));
+    }
+  }
+  return plan;
+}
+
+std::string case_name(const FaultCase& one) {
+  std::string text;
+  for (const auto& [parameter, value] : one.name)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", parameter, value);
+  return text;
+}
+
+}  // namespace robust::inject

@@ -1,0 +1,136 @@
+#include "injectors/inject/rig.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "sandbox/system_root.h"
+#include "sandbox/tool.h"
+
+namespace robust::inject {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The leak checker cannot work under ptrace, and the wrapper comes before a sanitizer's run time.
+constexpr const char* sanitizer_options =
+    "ASAN_OPTIONS=detect_leaks=0:abort_on_error=1:verify_asan_link_order=0:allocator_may_return_null=1";
+
+std::string_view name_in(std::string_view variable) { return variable.substr(0, variable.find('=') + 1); }
+
+void set_variable(std::vector<std::string>& environment, const std::string& variable) {
+  std::erase_if(environment, [&](const std::string& other) { return name_in(other) == name_in(variable); });
+  environment.push_back(variable);
+}
+
+}  // namespace
+
+Rig::Rig(Subject given, const fs::path& data) : subject_(std::move(given)), image_(subject_.folder) {
+  const fs::path& place = subject_.place;
+  for (const fs::path name : system_folders) {
+    if (is_below(name, place))
+      throw std::runtime_error(
+          fmt::format("a copy of {} would hide the system; give --dir a folder with just the command's files",
+                      place.string()));
+  }
+  const fs::path self = fs::canonical("/proc/self/exe");
+  policy_.visible = library_files(self);
+  policy_.visible.push_back({self, supervisor_path});
+  for (const fs::path& path : subject_.readable) policy_.visible.push_back({path, path});
+
+  program_ = show_program(subject_.program.empty() ? subject_.command.front() : subject_.program);
+  setup_.command = {program_.path, subject_.command, environment(program_.search_path)};
+  if (std::ranges::any_of(subject_.model.faults,
+                          [](const Fault& fault) { return fault.operation == Operation::malloc; })) {
+    preload_allocator(data);
+  }
+  if (!subject_.check.empty()) setup_.check = shell_command(subject_.check);
+  if (const auto& scenario = subject_.scenario) {
+    for (const auto& [path, content] : scenario->files) image_.add_file(path, content);
+    setup_.service = {scenario->port, std::nullopt, shell_command(scenario->client), scenario->retries,
+                      scenario->restarts};
+    if (!scenario->ready.empty()) setup_.service->ready = shell_command(scenario->ready);
+  }
+  if (subject_.input) setup_.input = image_.add_bytes(*subject_.input);
+  setup_.folder = place;
+  setup_.entries = image_.entries();
+  setup_.model = without_idle_calls(subject_.model);
+
+  const std::uint64_t room = image_.size() + subject_.memory / 2;
+  const std::uint64_t files = setup_.entries.size() + FolderImage::most_entries;
+  policy_.scratch = {{temporary_path, room, files}, {home_path}, {"/dev/shm"}};
+  std::erase_if(policy_.scratch, [&](const Scratch& other) { return other.inside == place; });
+  policy_.scratch.push_back({place, room + setup_.entries.size() * (64 << 10), files});
+  // The supervisor holds the image, the copy and stdin besides.
+  policy_.limits = {.memory = subject_.memory + 3 * image_.size(), .processes = 512, .file_size = room};
+  policy_.supervises = true;
+}
+
+std::optional<std::string> Rig::name_in_folder(const fs::path& path) const {
+  if (subject_.folder.empty() || !is_below(path, subject_.folder)) return std::nullopt;
+  std::string name = path.lexically_relative(subject_.folder);
+  return image_.find(name) != nullptr ? std::optional(name) : std::nullopt;
+}
+
+// A relative path means what it would in the folder. What lies in the folder comes from the copy.
+Program Rig::show_program(const std::string& name) {
+  const bool is_there =
+      name.find('/') != std::string::npos && !subject_.folder.empty() && fs::exists(subject_.folder / name);
+  Program program = find_command(is_there ? (subject_.folder / name).lexically_normal().string() : name, "/",
+                                 subject_.environment);
+  if (const auto inside = name_in_folder(program.path)) program.path = subject_.place / *inside;
+  for (const Visible& visible : program.visible) {
+    if (!name_in_folder(visible.host)) policy_.visible.push_back(visible);
+  }
+  return program;
+}
+
+Invocation Rig::shell_command(const std::string& text) {
+  std::string first_word;
+  std::istringstream(text) >> first_word;
+  std::string search_path = program_.search_path;
+  try {
+    const Program first = show_program(first_word);
+    search_path = first.path.parent_path().string() + ':' + first.search_path;
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): it is a word of the shell's own.
+  }
+  return {"/bin/sh", {"sh", "-c", text}, environment(search_path)};
+}
+
+std::vector<std::string> Rig::environment(const std::string& search_path) const {
+  std::vector<std::string> variables{"PATH=" + search_path, fmt::format("HOME={}", home_path),
+                                     "PWD=" + subject_.place.string(), sanitizer_options};
+  for (const std::string& variable : subject_.environment) set_variable(variables, variable);
+  return variables;
+}
+
+void Rig::preload_allocator(const fs::path& data) {
+  wrapper_folder_ = std::make_unique<TemporaryFolder>();
+  const fs::path library = *wrapper_folder_ / "wrapper.so";
+  const ToolOutput built =
+      run_tool({"cc", "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-nostdlib", "-fno-builtin",
+                "-fno-stack-protector", "-o", library, data / "injectors/inject/c/allocator.c", "-lgcc"});
+  if (built.status != 0) throw std::runtime_error("cannot build the allocator's wrapper: " + built.err);
+  fs::permissions(library, fs::perms::others_read | fs::perms::others_exec, fs::perm_options::add);
+  policy_.visible.push_back({library, wrapper_path});
+  std::string preload = fmt::format("LD_PRELOAD={}", wrapper_path);
+  for (const std::string& variable : subject_.environment) {
+    if (name_in(variable) == name_in(preload)) preload += ':' + variable.substr(name_in(variable).size());
+  }
+  set_variable(setup_.command.environment, preload);
+}
+
+std::string Rig::hidden_path(const Trace& trace, std::string_view complaint) const {
+  std::string likeliest;
+  for (const std::string& path : trace.not_found) {
+    std::error_code unreadable;
+    if (path.starts_with("/proc/") || !fs::exists(path, unreadable)) continue;
+    const bool is_named = complaint.find(fs::path(path).filename().native()) != std::string_view::npos;
+    if (is_named || (likeliest.empty() && !path.starts_with("/etc/") && !path.starts_with("/sys/")))
+      likeliest = path;
+  }
+  return likeliest;
+}
+
+}  // namespace robust::inject

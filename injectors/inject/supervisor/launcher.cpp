@@ -1,0 +1,129 @@
+#include "injectors/inject/supervisor/launcher.h"
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstddef>
+#include <thread>
+
+#include "injectors/inject/c/fault_point.h"
+
+namespace robust::inject {
+namespace {
+
+// Newer than Debian 12's headers.
+constexpr unsigned long wait_killable_once_received = 1UL << 5;      // Linux 5.19
+constexpr unsigned long set_listener_flags = SECCOMP_IOW(4, __u64);  // Linux 6.6
+constexpr unsigned long wake_on_same_core = 1;
+
+// The sandbox's own filter has refused other architectures already, and a refusal outranks a notification.
+std::vector<sock_filter> build_filter(const std::vector<long>& calls) {
+  std::vector<sock_filter> code{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
+  const auto notify_if = [&code](long value) {
+    code.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, static_cast<__u32>(value), 0, 1));
+    code.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF));
+  };
+  for (const long number : calls) {
+    if (number >= 0) notify_if(number);
+  }
+  code.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getsid, 0, 3));
+  code.push_back(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args)));
+  notify_if(ROBUST_QUESTION);
+  code.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW));
+  return code;
+}
+
+int install(std::vector<sock_filter>& code) {
+  const sock_fprog program{static_cast<unsigned short>(code.size()), code.data()};
+  const unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_SPEC_ALLOW;
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  long listener =
+      syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | wait_killable_once_received, &program);
+  if (listener < 0 && errno == EINVAL)
+    listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
+  return listener < 0 ? -errno : static_cast<int>(listener);
+}
+
+std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+std::vector<long> call_numbers(const FaultModel& model) {
+  std::vector<long> numbers;
+  numbers.reserve(model.calls.size());
+  for (const CallShape& call : model.calls) {
+    numbers.push_back(call.wrapped ? -1 : std::max(seccomp_syscall_resolve_name(call.name.c_str()), -1));
+  }
+  return numbers;
+}
+
+Launcher::Launcher(const std::vector<long>& watched_calls, std::string folder)
+    : folder_(std::move(folder)), stack_(64 << 10) {
+  std::vector<sock_filter> code = build_filter(watched_calls);
+  // From here on the thread must not allocate: its mmap would wait for a thread that waits for its lock.
+  std::thread([this, &code] {
+    const int listener = install(code);
+    failure_ = listener < 0 ? -listener : 0;
+    if (listener >= 0) listener_ = Descriptor(listener);
+    installed_.release();
+    serve();
+  }).detach();
+  installed_.acquire();
+  if (!listener_) {
+    errno = failure_;
+    throw_errno("inject needs seccomp user notification (Linux 5.6 or later), and this kernel refuses it");
+  }
+  ioctl(listener_.get(), set_listener_flags, wake_on_same_core);
+}
+
+void Launcher::launch(const Invocation& invocation, const std::array<int, 3>& streams) {
+  path_ = invocation.path.c_str();
+  arguments_ = pointers_to(invocation.arguments);
+  environment_ = pointers_to(invocation.environment);
+  streams_ = streams;
+  failure_ = 0;
+  wanted_.release();
+}
+
+bool Launcher::is_greeting(long number, const std::array<std::uint64_t, 6>& arguments) {
+  return number == SYS_getsid && arguments[1] == 0;
+}
+
+void Launcher::serve() {
+  for (;;) {
+    wanted_.acquire();
+    if (clone(become_program, stack_.data() + stack_.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, this) < 0)
+      failure_ = errno;
+  }
+}
+
+int Launcher::become_program(void* launcher) {
+  Launcher& self = *static_cast<Launcher*>(launcher);
+  syscall(SYS_getsid, long{ROBUST_QUESTION}, 0L);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  setsid();
+  for (int stream = 0; stream < 3; ++stream) dup2(self.streams_[static_cast<size_t>(stream)], stream);
+  if (chdir(self.folder_.c_str()) == 0) {
+    execve(self.path_, const_cast<char**>(self.arguments_.data()),
+           const_cast<char**>(self.environment_.data()));
+  }
+  self.failure_ = errno;
+  _exit(127);
+}
+
+}  // namespace robust::inject
