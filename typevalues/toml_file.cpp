@@ -52,14 +52,48 @@ Toml Toml::read(const std::filesystem::path& path) {
         fmt::format("{}: larger than the limit of {} MiB", path.string(), max_file_size >> 20));
   }
   try {
-    const std::shared_ptr<const toml::node> root =
-        std::make_shared<toml::table>(toml::parse_file(path.string()));
-    return {root, ""};
+    Toml root;
+    root.node_ = std::shared_ptr<const toml::node>(std::make_shared<toml::table>(toml::parse_file(path.string())));
+    return root;
   } catch (const toml::parse_error& error) {
     throw std::runtime_error(
         fmt::format("{}:{}: {}", path.string(), error.source().begin.line, error.description()));
   }
 }
+
+Toml Toml::below(const void* node, std::string_view key) const {
+  Toml child;
+  child.node_ = {node_, node};
+  child.replacements_ = replacements_;
+  child.key_ = filled(std::string(key));
+  return child;
+}
+
+Toml Toml::with(const std::map<std::string, std::string>& replacements) const {
+  Toml copy = *this;
+  copy.replacements_ = std::make_shared<const std::map<std::string, std::string>>(replacements);
+  copy.key_ = copy.filled(key_);
+  return copy;
+}
+
+std::string Toml::filled(std::string text) const {
+  if (!replacements_) return text;
+  for (size_t at = text.find('{'); at != std::string::npos; at = text.find('{', at)) {
+    const size_t size = text.find('}', at) - at;
+    const auto found = replacements_->find(text.substr(at + 1, size - 1));
+    if (found == replacements_->end()) {
+      ++at;
+    } else {
+      text.replace(at, found->first.size() + 2, found->second);
+      at += found->second.size();
+    }
+  }
+  return text;
+}
+
+std::filesystem::path Toml::folder() const { return std::filesystem::path(*node_of(node_).source().path).parent_path(); }
+
+size_t Toml::line() const { return node_of(node_).source().begin.line; }
 
 std::string Toml::place() const {
   const toml::source_region& source = node_of(node_).source();
@@ -74,11 +108,13 @@ bool Toml::is_table() const { return node_of(node_).is_table(); }
 
 bool Toml::is_array() const { return node_of(node_).is_array(); }
 
+bool Toml::is_boolean() const { return node_of(node_).is_boolean(); }
+
 bool Toml::is_text() const { return node_of(node_).is_string(); }
 
 std::string Toml::text() const {
   if (!is_text()) fail(fmt::format("\"{}\" must be a string", key_));
-  return node_of(node_).as_string()->get();
+  return filled(node_of(node_).as_string()->get());
 }
 
 std::int64_t Toml::integer() const {
@@ -100,12 +136,12 @@ bool Toml::boolean() const {
 std::vector<Toml> Toml::items() const {
   std::vector<Toml> items;
   if (is_array()) {
-    for (const toml::node& item : *node_of(node_).as_array()) items.push_back({{node_, &item}, key_});
+    for (const toml::node& item : *node_of(node_).as_array()) items.push_back(below(&item, key_));
     return items;
   }
   if (!is_table()) fail(fmt::format("\"{}\" must be a table or a list", key_));
   for (const auto& [key, item] : *node_of(node_).as_table()) {
-    items.push_back({{node_, &item}, std::string(key.str())});
+    items.push_back(below(&item, key.str()));
   }
   std::ranges::sort(items, [](const Toml& left, const Toml& right) {
     return node_of(left.node_).source().begin < node_of(right.node_).source().begin;
@@ -124,7 +160,7 @@ std::optional<Toml> Toml::find(std::string_view key) const {
   if (!is_table()) fail(fmt::format("\"{}\" must be a table", key_));
   const toml::node* found = node_of(node_).as_table()->get(key);
   if (found == nullptr) return std::nullopt;
-  return Toml({node_, found}, std::string(key));
+  return below(found, key);
 }
 
 Toml Toml::at(std::string_view key) const {
@@ -161,10 +197,11 @@ std::vector<std::string> Toml::texts(std::string_view key) const {
   return found ? found->texts() : std::vector<std::string>{};
 }
 
-std::vector<std::filesystem::path> toml_files_in(const std::filesystem::path& folder) {
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, std::string_view extension) {
   std::vector<std::filesystem::path> files;
+  if (!std::filesystem::is_directory(folder)) return files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.path().extension() == ".toml") files.push_back(entry.path());
+    if (entry.path().extension() == extension) files.push_back(entry.path());
   }
   std::ranges::sort(files);
   return files;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,12 +22,18 @@ class Toml {
 
   static Toml read(const std::filesystem::path& path);
 
+  // The same value, with each {NAME} in its key and in all strings below it replaced.
+  Toml with(const std::map<std::string, std::string>& replacements) const;
+
   const std::string& key() const { return key_; }
+  std::filesystem::path folder() const;  // Of its file.
+  size_t line() const;
   std::string place() const;  // "suite.toml:12"
   [[noreturn]] void fail(std::string_view message) const;
 
   bool is_table() const;
   bool is_array() const;
+  bool is_boolean() const;
   bool is_text() const;
 
   // Each of these fails if the value has another type.
@@ -48,13 +55,20 @@ class Toml {
   std::vector<std::string> texts(std::string_view key) const;
 
  private:
-  Toml(std::shared_ptr<const void> node, std::string key) : node_(std::move(node)), key_(std::move(key)) {}
+  Toml() = default;
+  Toml below(const void* node, std::string_view key) const;
+  std::string filled(std::string text) const;
 
   std::shared_ptr<const void> node_;  // A toml::node, hidden because its header is slow to compile.
   std::string key_;
+  std::shared_ptr<const std::map<std::string, std::string>> replacements_;
 };
 
-// The .toml files in a folder, sorted by name.
-std::vector<std::filesystem::path> toml_files_in(const std::filesystem::path& folder);
+// The files in a folder that have this extension, sorted by name. None if there is no such folder.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, std::string_view extension);
+
+inline std::vector<std::filesystem::path> toml_files_in(const std::filesystem::path& folder) {
+  return files_in(folder, ".toml");
+}
 
 }  // namespace robust

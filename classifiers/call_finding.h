@@ -1,0 +1,19 @@
+// Puts a failed call into words.
+#pragma once
+
+#include <string>
+
+#include "classifiers/call_verdict.h"
+#include "classifiers/finding.h"
+
+namespace robust {
+
+struct CrashSite {
+  std::string function;  // Empty where the library has no name for it.
+  std::string place;     // module+offset
+};
+
+// Without its count, example and reproducer.
+Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const Observation& seen, const CrashSite& site);
+
+}  // namespace robust

@@ -1,0 +1,223 @@
+#include "harness/call_worker.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "classifiers/call_finding.h"
+#include "classifiers/target_cases.h"
+
+namespace robust {
+namespace {
+
+// Failed cases that are alike in all that their finding is made from.
+struct Alike {
+  CallVerdict verdict;
+  int code = 0;
+  std::uint64_t instruction = 0;
+  std::uint8_t parameter = 0;
+  std::vector<size_t> rows;
+};
+
+class BatchWork {
+ public:
+  BatchWork(const CallBatch& batch, Runner& runner, const CallRun& run)
+      : planned_(*batch.planned), contract_(*planned_.contract), runner_(runner), run_(run), judge_(contract_, run.constants) {
+    batch_ = {.number = batch.number, .target = contract_.function, .form = contract_.form, .parameters = planned_.names};
+    batch_.cases.resize(planned_.plan.rows(batch.first_slot, batch.last_slot, batch_.picks));
+    seen_.resize(batch_.cases.size());
+    verdicts_.resize(batch_.cases.size());
+  }
+
+  Batch finish() {
+    const std::vector<size_t> rows = usable_rows();
+    const auto& interrupted = run_.campaign.store().open_at_reboot();
+    if (const auto open = interrupted.find(batch_.number); open != interrupted.end()) {
+      step_through(rows, open->second);
+    } else {
+      observe(rows, run_.isolation);
+    }
+    std::vector<Alike> failures = failures_among(rows);
+    if (!confirm(failures)) failures = failures_among(rows);
+    record(rows);
+    for (const Alike& alike : failures) record(alike);
+    return std::move(batch_);
+  }
+
+ private:
+  std::span<const std::uint16_t> picks_of(size_t row) const {
+    return std::span(batch_.picks).subspan(row * values_.size(), values_.size());
+  }
+
+  std::uint16_t outcome_number(const std::string& outcome) {
+    const auto known = std::ranges::find(batch_.outcomes, outcome) - batch_.outcomes.begin();
+    if (known == std::ssize(batch_.outcomes)) batch_.outcomes.push_back(outcome);
+    return static_cast<std::uint16_t>(known);
+  }
+
+  // Grades at once the cases that cannot be tried on this system.
+  std::vector<size_t> usable_rows() {
+    std::vector<size_t> rows;
+    if (const std::string why = run_.built.why_unusable(contract_); !why.empty()) {
+      std::ranges::fill(batch_.cases, GradedCase{.graded = Class::not_run, .outcome = outcome_number(why)});
+      return rows;
+    }
+    size_t reals = 0;
+    for (const Clause& clause : contract_.clauses) reals = std::max(reals, clause.reference.of.size() + clause.reference.gives.size());
+    subject_ = {run_.built.index.contracts.at(contract_.name()), &contract_, {}, reals * sizeof(real)};
+    for (size_t i = 0; i < contract_.parameters.size(); ++i) {
+      const Type& type = *contract_.parameters[i].type;
+      const std::vector<SurveyedValue>& surveyed = run_.survey.values_of(type, runner_);
+      subject_.parameters.push_back({run_.built.index.types.at(type.name)});
+      values_.emplace_back();
+      for (const std::uint16_t number : planned_.values[i]) {
+        values_[i].push_back(&surveyed[number]);
+        subject_.parameters[i].choices.push_back(&surveyed[number].choice);
+      }
+    }
+    for (size_t row = 0; row < batch_.cases.size(); ++row) {
+      const SurveyedValue* unusable = nullptr;
+      for (size_t i = 0; i < values_.size() && unusable == nullptr; ++i) {
+        if (values_[i][picks_of(row)[i]]->unusable != Class::pass) unusable = values_[i][picks_of(row)[i]];
+      }
+      if (unusable == nullptr) {
+        rows.push_back(row);
+      } else {
+        batch_.cases[row] = {.graded = unusable->unusable, .outcome = outcome_number(unusable->reason)};
+      }
+    }
+    return rows;
+  }
+
+  void observe(std::span<const size_t> rows, Isolation isolation) {
+    std::vector<std::uint16_t> picks;
+    picks.reserve(rows.size() * values_.size());
+    for (const size_t row : rows) picks.insert(picks.end(), picks_of(row).begin(), picks_of(row).end());
+    const Observations& all = answers_.emplace_back(runner_.run(subject_, picks, rows.size(), isolation));
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const bool contained = seen_[rows[i]].contained;
+      seen_[rows[i]] = all.seen[i];
+      seen_[rows[i]].contained |= contained;
+      verdicts_[rows[i]] = judge_.verdict(all.seen[i]);
+    }
+  }
+
+  // The machine went down during this batch. If it does so again, the case will be known.
+  void step_through(std::span<const size_t> rows, const std::set<std::uint64_t>& fatal) {
+    for (const size_t& row : rows) {
+      if (fatal.contains(row)) {
+        seen_[row] = {.ending = Observation::Ending::machine_down, .forked = true};
+        verdicts_[row] = judge_.verdict(seen_[row]);
+      } else {
+        run_.campaign.store().mark_case(batch_.number, row);
+        observe({&row, 1}, Isolation::fork);
+      }
+    }
+  }
+
+  std::vector<Alike> failures_among(std::span<const size_t> rows) const {
+    std::vector<Alike> failures;
+    for (const size_t row : rows) {
+      if (!is_failure(verdicts_[row].graded)) continue;
+      const Observation& seen = seen_[row];
+      Alike own{verdicts_[row]};
+      if (own.verdict.expected != Expected::undefined) own = {own.verdict, seen.code, seen.instruction, seen.parameter};
+      auto alike = std::ranges::find_if(failures, [&](const Alike& other) {
+        return other.verdict == own.verdict && other.code == own.code && other.instruction == own.instruction && other.parameter == own.parameter;
+      });
+      if (alike == failures.end()) alike = failures.insert(alike, own);
+      alike->rows.push_back(row);
+    }
+    // The example is the case with the most ordinary values.
+    for (Alike& alike : failures) {
+      std::iter_swap(alike.rows.begin(), std::ranges::max_element(alike.rows, {}, [&](size_t row) { return ordinary_values(row); }));
+    }
+    return failures;
+  }
+
+  size_t ordinary_values(size_t row) const {
+    size_t count = 0;
+    for (size_t i = 0; i < values_.size(); ++i) {
+      const std::uint16_t index = values_[i][picks_of(row)[i]]->choice.index;
+      if (index != RANDOM_VALUE && contract_.parameters[i].type->values[index].ordinary) ++count;
+    }
+    return count;
+  }
+
+  // Runs each example again in a fresh process, and where that disagrees, all the cases like it.
+  bool confirm(const std::vector<Alike>& failures) {
+    std::vector<size_t> examples;
+    for (const Alike& alike : failures) {
+      if (!seen_[alike.rows[0]].forked) examples.push_back(alike.rows[0]);
+    }
+    observe(examples, Isolation::fork);
+    std::vector<size_t> doubted;
+    bool confirmed = true;
+    for (const Alike& alike : failures) {
+      if (verdicts_[alike.rows[0]] == alike.verdict) continue;
+      confirmed = false;
+      doubted.insert(doubted.end(), alike.rows.begin() + 1, alike.rows.end());
+    }
+    observe(doubted, Isolation::fork);
+    return confirmed;
+  }
+
+  void record(std::span<const size_t> rows) {
+    // An outcome's name takes a while to make, and these settle it for a case that was tried.
+    std::map<std::tuple<Observation::Phase, Observation::Ending, bool, int>, std::uint16_t> outcomes;
+    ClauseSet exercised = 0;
+    for (const size_t row : rows) {
+      const Observation& seen = seen_[row];
+      GradedCase& graded = batch_.cases[row] = {verdicts_[row].expected, verdicts_[row].graded};
+      if (!was_tried(graded.graded)) {
+        graded.outcome = outcome_number(judge_.outcome(seen));
+        continue;
+      }
+      const auto [known, is_new] = outcomes.try_emplace({seen.phase, seen.ending, seen.failed, seen.code});
+      if (is_new) known->second = outcome_number(judge_.outcome(seen));
+      graded.outcome = known->second;
+      exercised |= judge_.exercised(seen);
+    }
+    for (; exercised != 0; exercised &= exercised - 1) batch_.exercised.insert(clause_name(contract_, contract_.clauses[first_clause(exercised)]));
+  }
+
+  void record(const Alike& alike) {
+    const size_t example = alike.rows[0];
+    const Observation& seen = seen_[example];
+    Finding own = call_finding(judge_, alike.verdict, seen, alike.verdict.is_defect() ? run_.loaded.site_of(seen.instruction) : CrashSite{});
+    auto finding = std::ranges::find(batch_.findings, own.id, &Finding::id);
+    if (finding == batch_.findings.end()) {
+      const std::vector<std::uint32_t> picks(picks_of(example).begin(), picks_of(example).end());
+      own.example = FormCases{.name = batch_.form, .parameters = batch_.parameters, .picks = picks}.case_name(0);
+      if (run_.campaign.store().wants_reproducer(own.id, batch_.number)) {
+        std::vector<const Choice*> values;
+        for (size_t i = 0; i < picks.size(); ++i) values.push_back(subject_.parameters[i].choices[picks[i]]);
+        own.reproducer = run_.reproducers.files(own, {judge_, alike.verdict, seen, values});
+      }
+      finding = batch_.findings.insert(finding, std::move(own));
+    }
+    finding->cases += alike.rows.size();
+    for (const size_t row : alike.rows) batch_.cases[row].finding = static_cast<std::uint16_t>(finding - batch_.findings.begin());
+  }
+
+  const PlannedContract& planned_;
+  const Contract& contract_;
+  Runner& runner_;
+  const CallRun& run_;
+  CallJudge judge_;
+  Batch batch_;
+  Subject subject_;
+  std::vector<std::vector<const SurveyedValue*>> values_;
+  std::deque<Observations> answers_;  // They own the reals that `seen_` points to.
+  std::vector<Observation> seen_;
+  std::vector<CallVerdict> verdicts_;
+};
+
+}  // namespace
+
+Batch run_batch(const CallBatch& batch, Runner& runner, const CallRun& run) {
+  Batch graded = BatchWork(batch, runner, run).finish();
+  run.campaign.advance(batch.last_slot - batch.first_slot);
+  return graded;
+}
+
+}  // namespace robust

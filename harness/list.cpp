@@ -1,0 +1,116 @@
+// robust list [SUITE]: suites, functions, types and values.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "harness/data_folder.h"
+#include "harness/subcommands.h"
+#include "reports/output.h"
+#include "reports/results.h"
+#include "reports/wording.h"
+#include "targets/selection.h"
+#include "targets/suite.h"
+
+namespace robust {
+namespace {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+struct ListOptions {
+  std::string suite;
+  std::string profile = "linux";
+  std::vector<std::string> only;
+  bool types = false;
+  bool clauses = false;
+  std::string results;
+};
+
+std::string suites(const ListOptions& options) {
+  Rows rows;
+  for (const std::string& name : Suite::built_in()) {
+    Suite suite(name, options.profile, data_folder());
+    std::set<std::string> functions;
+    for (const Contract& contract : suite.contracts({})) functions.insert(contract.function);
+    rows.push_back({name, counted(functions.size(), "function"), counted(suite.dictionary().all().size(), "type")});
+  }
+  return "Suites:\n" + text_table(rows) + "`robust list SUITE` shows the functions, and `robust list --types` the types and values.\n";
+}
+
+std::string types(Suite& suite, const std::vector<std::string>& globs) {
+  const std::vector<const Type*> all = suite.dictionary().all();
+  std::vector<std::string> names;
+  names.reserve(all.size());
+  for (const Type* type : all) names.push_back(type->name);
+  require_matches(globs, names, "type");
+  std::string text;
+  for (const Type* type : all) {
+    if (!globs.empty() && !matches_any(globs, type->name)) continue;
+    Rows rows;
+    if (!type->facts.empty()) rows.push_back({"(facts)", fmt::format("{}", fmt::join(type->fact_names(), " "))});
+    for (const Value& value : type->values) rows.push_back({value.name + (value.ordinary ? " (ordinary)" : ""), value.make});
+    text += fmt::format("{}: {}\n{}", type->name, type->c, text_table(rows));
+  }
+  return text;
+}
+
+std::string signature_of(const Contract& contract) {
+  std::string parameters;
+  for (const Parameter& parameter : contract.parameters) {
+    parameters += fmt::format("{}{} {}", parameters.empty() ? "" : ", ", parameter.type->name, parameter.name);
+  }
+  return fmt::format("{} ({})", contract.result_type, parameters);
+}
+
+std::string functions(Suite& suite, const ListOptions& options) {
+  const std::optional<Results> results = options.results.empty() ? std::nullopt : std::optional<Results>(options.results);
+  Rows rows{{"function", "header", results ? "clauses exercised" : "clauses", "signature"}};
+  size_t all = 0;
+  size_t exercised = 0;
+  for (const Contract& contract : suite.contracts(options.only)) {
+    const TargetResult* result = results ? results->target(contract.function) : nullptr;
+    if (results && result == nullptr) continue;
+    const size_t row = rows.size();
+    rows.push_back({contract.name(), contract.header, "missing", signature_of(contract)});
+    if (result != nullptr && !result->planned.missing.empty()) continue;
+    const std::pair before(exercised, all);
+    for (const Clause& clause : contract.clauses) {
+      if (clause.kind == Clause::Kind::documented) continue;
+      const bool was_exercised = result != nullptr && result->exercised.contains(clause_name(contract, clause));
+      ++all;
+      if (was_exercised) ++exercised;
+      if (options.clauses && !was_exercised) rows.push_back({"", "", "", to_text(clause)});
+    }
+    rows[row][2] = (results ? fmt::format("{} of ", exercised - before.first) : "") + std::to_string(all - before.second);
+  }
+  if (!results) return text_table(rows) + "With --results FILE, it shows how many of each contract's clauses that run exercised.\n";
+  return text_table(rows) + fmt::format("The run exercised {} of {} ({}).\n", with_commas(exercised), counted(all, "clause"),
+                                        percent(static_cast<double>(exercised) / static_cast<double>(std::max<size_t>(all, 1))));
+}
+
+int list(const ListOptions& options) {
+  Output output;
+  if (options.suite.empty() && !options.types && !options.clauses && options.results.empty() && options.only.empty()) {
+    output << suites(options);
+  } else {
+    Suite suite(options.suite.empty() ? Suite::built_in().front() : options.suite, options.profile, data_folder());
+    output << (options.types ? types(suite, options.only) : functions(suite, options));
+  }
+  output.commit();
+  return 0;
+}
+
+}  // namespace
+
+Action declare_list(Options& options) {
+  const auto given = std::make_shared<ListOptions>();
+  options.text("SUITE", "", given->suite, "posix, or a .toml file");
+  options.text("--os-profile", "linux|posix|FILE", given->profile, "As for `robust run`");
+  options.list("--only", "GLOB,...", given->only, "Only the functions, or the types, of these names");
+  options.flag("--types", given->types, "Show the types with their facts and values");
+  options.flag("--clauses", given->clauses, "Show the clauses; with --results, those that were not exercised");
+  options.text("--results", "FILE", given->results, "Count the clauses that this run exercised");
+  return [given] { return list(*given); };
+}
+
+}  // namespace robust

@@ -1,0 +1,62 @@
+// What generated code sees of the runner.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+struct rb_value {
+  unsigned index;
+  size_t size;  // Of a random value.
+  const char *data;
+  const int64_t *facts;
+};
+
+typedef void rb_case(const struct rb_value *values);
+
+struct rb_type {
+  rb_case *survey;
+  rb_case *settle;  // For a setting that comes first.
+};
+
+// The generated tables.
+extern rb_case *const rb_contracts[];
+extern const struct rb_type rb_types[];
+extern const unsigned rb_constant_count;
+int64_t rb_constant(unsigned number);
+
+// A case calls these in this order.
+void rb_building(int parameter);
+void rb_built(void);
+bool rb_hold(int clause);  // Always true.
+bool rb_held(int clause);
+void rb_may_write(int parameter, const void *start, __int128 size);
+void rb_due_end(int status_or_signal);
+void rb_calling(void);
+int rb_returned(void);  // Gives errno, or 0 if the call left it alone.
+void rb_result(int64_t result);
+void rb_failed(int error);
+void rb_suspect(int clause);  // The clause is broken unless rb_acquit follows, which a crash prevents.
+void rb_acquit(int clause);
+void rb_real(long double number, int digits);
+
+void rb_facts(const int64_t *facts, size_t size);
+
+// For plain.h.
+long rb_system_call(long number, long a, long b, long c, long d, long e, long f);  // Sets errno.
+void *rb_guarded(size_t size);
+void *rb_read_only(const void *bytes, size_t size);
+size_t rb_page_size(void);
+void *rb_copy(void *to, const void *from, size_t size);
+void *rb_fill(void *to, int byte, size_t size);
+int rb_compare(const void *a, const void *b, size_t size);
+size_t rb_find(const void *bytes, int byte, size_t size);  // Its offset, or `size`.
+
+#pragma GCC visibility pop
+
+#define RB_IS_INTEGER(x) (__builtin_classify_type(x) == 1)
+#define RB_RESULT(x) (RB_IS_INTEGER(x) ? rb_result(__builtin_choose_expr(RB_IS_INTEGER(x), x, 0)) : (void)0)
+#define RB_DIGITS(x) \
+  _Generic((x), float: __FLT_MANT_DIG__, double: __DBL_MANT_DIG__, long double: __LDBL_MANT_DIG__, default: 0)

@@ -1,0 +1,100 @@
+#include "injectors/calls/reproducer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "injectors/calls/call_text.h"
+#include "injectors/calls/reproducer_case.h"
+#include "injectors/quoting.h"
+#include "sandbox/files.h"
+
+namespace robust {
+namespace {
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+// One word for the shell, which `eval` then splits into these.
+std::string for_eval(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
+  return shell_word(line);
+}
+
+}  // namespace
+
+ReproducerWriter::ReproducerWriter(const Support& support, const BuiltRunner& built, const Toolchain& toolchain,
+                                   const Launch& launch, const std::filesystem::path& data)
+    : support_(support), built_(built), toolchain_(toolchain), launch_(launch) {
+  const std::filesystem::path own = data / "injectors/calls/reproducer";
+  instruments_.load(data / "injectors/calls/c/plain.h");
+  instruments_.load(own / "c/instruments.h");
+  script_ = read_file(own / "run.sh.in");
+  fixed_files_["reproducer.h"] = replaced(read_file(own / "c/reproducer.h"), "../../../c/", "");
+  for (const char* name : {"confinement.c", "confinement.h"}) fixed_files_[name] = read_file(data / "injectors/c" / name);
+  const std::string preload = toolchain.preload.empty() ? "" : read_file(toolchain.preload);
+  for (const std::string& name : instruments_.names()) {
+    if (name.starts_with("plain_") && preload.find(name.substr(6) + '\0') != std::string::npos) interposed_.insert(name.substr(6));
+  }
+}
+
+std::string ReproducerWriter::settings(const FailedCase& failed) const {
+  std::string lines;
+  if (!toolchain_.preload.empty()) lines += fmt::format("#define PRELOAD {}\n", c_literal(toolchain_.preload.string()));
+  std::string visible;
+  for (const Visible& path : launch_.policy.visible) {
+    if (path.inside == path.host && path.host != toolchain_.preload) visible += " " + c_literal(path.host.string()) + ",";
+  }
+  if (!visible.empty()) lines += "#define VISIBLE" + visible + "\n";
+  lines += "#define ENVIRONMENT";
+  for (const std::string& variable : toolchain_.environment) lines += " " + c_literal(variable) + ",";
+  lines += fmt::format("\n#define SECONDS {}\n", std::chrono::ceil<std::chrono::seconds>(launch_.timeout).count());
+  return failed.seen.contained ? lines + "#define CONTAINED true\n" : lines;
+}
+
+std::string ReproducerWriter::script(const Contract& contract) const {
+  std::vector<std::string> libraries = usual_libraries;
+  libraries.insert(libraries.begin(), contract.libraries.begin(), contract.libraries.end());
+  std::vector<std::string> ldflags = toolchain_.ldflags;
+  for (const std::string& library : libraries) {
+    if (built_.left_out.contains(library_key(library))) continue;
+    for (const std::string& word : link_words(library)) ldflags.push_back(word);
+  }
+  // From the last to the first, so that no mark is looked for in a user's text.
+  std::string text = replaced(script_, "@LDFLAGS@", for_eval(ldflags));
+  text = replaced(text, "@CFLAGS@", for_eval(toolchain_.cflags));
+  text = replaced(text, "@PRELOAD@", shell_word(toolchain_.preload.string()));
+  return replaced(text, "@COMPILER@", for_eval(toolchain_.compiler));
+}
+
+std::map<std::string, std::string> ReproducerWriter::files(const Finding& finding, const FailedCase& failed) const {
+  const Contract& contract = failed.judge.contract();
+  // The values must not depend on the function that is at fault, nor on any that is interposed.
+  Support::Needs needs(support_, instruments_, [&](std::string_view name) { return name == contract.function || interposed_.contains(name); });
+  const std::string test_case = needs.add(reproducer_case(failed, support_));
+
+  std::set<std::string> headers = contract.headers;
+  for (const Parameter& parameter : contract.parameters) headers.insert(parameter.type->headers.begin(), parameter.type->headers.end());
+  std::string definitions;
+  for (const Definition& needed : needs.definitions()) {
+    headers.insert(needed.headers.begin(), needed.headers.end());
+    definitions += needed.text + "\n\n";
+  }
+  std::string text = c_comment(fmt::format("{}: {}", finding.target, finding.detail)) + "\n";
+  for (const std::string& line : {finding.example, finding.clause, finding.source}) {
+    if (!line.empty()) text += c_comment("  " + line) + "\n";
+  }
+  text += "#define _GNU_SOURCE\n" + settings(failed) + "#include \"reproducer.h\"\n\n";
+  for (const std::string& header : headers) {
+    const bool is_there = std::ranges::count(usual_headers(), header) > 0 || built_.left_out.contains(header_key(header));
+    if (!is_there) text += fmt::format("#include <{}>\n", header);
+  }
+  std::map<std::string, std::string> all = fixed_files_;
+  all["repro.c"] = text + "\n" + definitions + test_case;
+  all["run.sh"] = script(contract);
+  return all;
+}
+
+}  // namespace robust

@@ -1,0 +1,88 @@
+// The harness's end of a runner: starts it in a sandbox, hands it cases, and starts it again when need be.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "classifiers/observation.h"
+#include "injectors/calls/c/protocol.h"
+#include "sandbox/sandbox.h"
+
+namespace robust {
+
+struct Launch {
+  Policy policy;
+  Command command;
+  std::chrono::milliseconds timeout{0};  // For one case.
+};
+
+struct Greeting {
+  std::string kernel;
+  std::string machine;
+  std::string glibc;  // Its version, or empty for another library.
+  bool in_place = false;
+  std::vector<std::int64_t> constants;
+  std::string maps;
+};
+
+struct Choice {
+  std::uint16_t index = 0;  // In its type, or RANDOM_VALUE.
+  std::string data;         // Of a random value.
+  std::vector<std::int64_t> facts;
+};
+
+// What stays the same for all the cases of one contract, or of one type's survey.
+struct Subject {
+  struct Parameter {
+    std::uint32_t type = 0;
+    std::vector<const Choice*> choices;
+  };
+
+  std::uint32_t number = 0;
+  const Contract* contract = nullptr;  // Null for a survey.
+  std::vector<Parameter> parameters;
+  size_t payload_size = 0;  // For each case.
+};
+
+struct Observations {
+  std::vector<Observation> seen;
+  std::vector<std::int64_t> facts;  // Of a survey: each case's payload in turn.
+  std::vector<Real> reals;          // Those that `seen` points to.
+};
+
+enum class Isolation : std::uint8_t { cheapest, fork };
+
+class Runner {
+ public:
+  explicit Runner(const Launch& launch);
+
+  const Greeting& greeting() const { return greeting_; }
+  // `picks` holds, for each case in turn, an index into each parameter's choices.
+  Observations run(const Subject& subject, std::span<const std::uint16_t> picks, size_t cases, Isolation isolation);
+  void kill();  // Safe from any thread. The runner is then not started again.
+
+ private:
+  struct Work;
+
+  void start();
+  Observation::Ending bury();
+  bool exchange(Work& work, std::span<const size_t> cases);
+  void run_all(Work& work, std::vector<size_t> cases);
+
+  const Launch& launch_;
+  std::mutex mutex_;
+  bool killed_ = false;
+  std::optional<Sandbox> sandbox_;
+  Descriptor channel_;
+  Greeting greeting_;
+  std::vector<std::byte> message_;
+  std::vector<observation> received_;
+};
+
+}  // namespace robust

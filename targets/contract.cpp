@@ -1,0 +1,39 @@
+#include "targets/contract.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace robust {
+
+std::string_view name_of(Clause::Kind kind) {
+  static constexpr std::array<std::string_view, 14> names{
+      "undefined", "shall_fail", "may_fail", "shall_succeed", "blocks", "may_block", "slow",
+      "may_raise", "ends",       "ensures",  "on_failure",    "always", "reference", "documented"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+std::string to_text(const Clause& clause) {
+  std::string text = fmt::format("{}.{}", name_of(clause.kind), clause.name);
+  if (!clause.names.empty()) text += fmt::format(" with {}", fmt::join(clause.names, " or "));
+  if (clause.when) text += " when " + to_text(clause.when);
+  if (clause.that) text += ": " + to_text(clause.that);
+  if (clause.kind == Clause::Kind::reference) {
+    text += fmt::format(": within {} ulps of {}", clause.reference.ulps, clause.reference.name);
+  }
+  return text;
+}
+
+std::string clause_name(const Contract& contract, const Clause& clause) {
+  return fmt::format("{}{}{}.{}", contract.form, contract.form.empty() ? "" : "/", name_of(clause.kind), clause.name);
+}
+
+ClauseSet clauses_of(const Contract& contract, Clause::Kind kind) {
+  ClauseSet set = 0;
+  for (size_t i = 0; i < contract.clauses.size(); ++i) {
+    if (contract.clauses[i].kind == kind) set |= only_clause(i);
+  }
+  return set;
+}
+
+}  // namespace robust

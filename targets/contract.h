@@ -1,0 +1,122 @@
+// One way to call a function, with what the call may and must do.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "targets/condition.h"
+#include "typevalues/dictionary.h"
+
+namespace robust {
+
+struct Parameter {
+  std::string name;
+  const Type* type = nullptr;
+  std::vector<std::uint16_t> values;  // Indices into the type's values.
+  bool narrowed = false;              // By `only`, so it takes no random values.
+  Condition writes;                   // Null for the default.
+};
+
+struct Clause {
+  enum class Kind : std::uint8_t {
+    undefined,
+    shall_fail,
+    may_fail,
+    shall_succeed,
+    blocks,
+    may_block,
+    slow,
+    may_raise,
+    ends,
+    ensures,
+    on_failure,
+    always,
+    reference,
+    documented,  // From the profile.
+  };
+
+  struct Reference {
+    std::string name;
+    std::vector<Condition> of;
+    std::vector<Condition> gives;
+    double ulps = 0;
+  };
+
+  // What a profile's entry covers. An empty list covers everything.
+  struct Covers {
+    std::vector<std::string> clauses;
+    std::vector<std::string> outcomes;
+    std::string says;
+  };
+
+  Kind kind = Kind::undefined;
+  std::string name;
+  std::string source;
+  std::string cause;
+  Condition when;                  // Null if it always holds.
+  Condition that;                  // A postcondition, or the status or signal of `ends`.
+  bool by_signal = false;          // For `ends`.
+  std::vector<std::string> names;  // Errors or signals. Empty for any.
+  Reference reference;
+  Covers covers;
+
+  bool is_postcondition() const { return kind == Kind::ensures || kind == Kind::on_failure || kind == Kind::always; }
+};
+
+std::string_view name_of(Clause::Kind kind);
+
+// The clause in a line, as a finding quotes it.
+std::string to_text(const Clause& clause);
+
+struct Reporting {
+  enum class Way : std::uint8_t { never, minus_one, condition };
+
+  Way way = Way::never;
+  Condition failed;
+  Condition error;
+  std::vector<std::string> codes;  // Empty if errors are errno values.
+};
+
+struct Contract {
+  static constexpr size_t max_parameters = 16;
+  static constexpr size_t max_clauses = 128;
+  static constexpr size_t max_reals = 8;
+
+  std::string function;
+  std::string form;
+  std::string place;
+  std::string source;
+  std::string header;
+  std::set<std::string> headers;
+  std::vector<std::string> libraries;
+  std::string result_type;
+  std::vector<Parameter> parameters;
+  std::string call;  // A C expression of the parameters.
+  bool macro = false;
+  Reporting reports;
+  bool keeps_errno = false;
+  std::vector<Clause> clauses;  // The undefined ones first.
+
+  std::string name() const { return form.empty() ? function : function + "/" + form; }
+};
+
+// Unique among all the forms of a function: "lock/shall_fail.closed".
+std::string clause_name(const Contract& contract, const Clause& clause);
+
+// A bit for each of a contract's clauses.
+using ClauseSet = __uint128_t;
+
+constexpr ClauseSet only_clause(size_t number) { return ClauseSet{1} << number; }
+
+constexpr size_t first_clause(ClauseSet clauses) {
+  const auto low = static_cast<std::uint64_t>(clauses);
+  return static_cast<size_t>(low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(static_cast<std::uint64_t>(clauses >> 64)));
+}
+
+ClauseSet clauses_of(const Contract& contract, Clause::Kind kind);
+
+}  // namespace robust

@@ -1,0 +1,31 @@
+// Turns a function's table in a suite file into its contract.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "targets/contract.h"
+#include "targets/profile.h"
+
+namespace robust {
+
+// A function's table, with a family's keys filled in.
+struct WrittenFunction {
+  Toml table;
+  Toml file;
+  std::string family;  // The name before it was filled in, if it is one of a family.
+
+  std::string function() const { return table.key().substr(0, table.key().find('/')); }
+};
+
+struct ContractContext {
+  Dictionary& dictionary;
+  const Support& support;
+  const std::map<std::string, Toml>& groups;
+  const std::vector<Deviation>& deviations;
+};
+
+Contract read_contract(const WrittenFunction& written, const ContractContext& context);
+
+}  // namespace robust

@@ -1,0 +1,11 @@
+// A function's `signature`, with its `only` and `without`.
+#pragma once
+
+#include "targets/contract.h"
+
+namespace robust {
+
+// Fills in the result's type, the parameters and the call.
+void read_signature(Contract& contract, const Toml& table, Dictionary& dictionary);
+
+}  // namespace robust

@@ -1,0 +1,134 @@
+#include "targets/suite.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "targets/selection.h"
+
+namespace robust {
+namespace {
+
+namespace fs = std::filesystem;
+
+const std::vector<std::string>& file_keys() {
+  static const std::vector<std::string> keys{"header", "headers", "libraries", "support", "standard", "group", "each", "type"};
+  return keys;
+}
+
+void define(std::map<std::string, Toml>& known, const Toml& table, std::string_view what) {
+  const auto [entry, is_new] = known.try_emplace(table.key(), table);
+  if (!is_new) table.fail(fmt::format("{} \"{}\" is already defined at {}", what, table.key(), entry->second.place()));
+}
+
+}  // namespace
+
+std::vector<std::string> Suite::built_in() { return {"posix"}; }
+
+Suite::Suite(const std::string& name, const std::string& profile, const fs::path& data)
+    : profile_(read_profile(profile, data / "targets/profiles")) {
+  const std::vector<std::string> known = built_in();
+  const bool is_built_in = std::ranges::find(known, name) != known.end();
+  if (!is_built_in && !fs::exists(name) && !name.ends_with(".toml")) {
+    throw std::runtime_error(fmt::format("unknown suite \"{}\"{}: name {} or a .toml file", name,
+                                         suggestion(name, known), fmt::join(known, ", ")));
+  }
+  support_.load_folder(data / "typevalues/c");
+  for (const fs::path& file : toml_files_in(data / "typevalues")) {
+    dictionary_.add_file(Toml::read(file));
+    files_.push_back(file);
+  }
+
+  std::vector<fs::path> folders{data / "targets/posix"};
+  folders.insert(folders.end(), profile_.adds.begin(), profile_.adds.end());
+  std::vector<Toml> suite_files;
+  for (const fs::path& folder : folders) {
+    support_.load_folder(folder / "c");
+    for (const fs::path& file : toml_files_in(folder)) suite_files.push_back(read_definitions(file));
+  }
+  if (!is_built_in) {
+    suite_files.clear();
+    // The profile speaks of the system's functions, which a suite's own of the same name need not match.
+    std::erase_if(profile_.deviations, [&](const Deviation& deviation) { return deviation.entry.place().starts_with(data.string()); });
+    for (const fs::path& file : fs::is_directory(name) ? toml_files_in(name) : std::vector<fs::path>{name}) {
+      suite_files.push_back(read_definitions(file));
+      own_folders_ = {fs::absolute(file).parent_path()};
+    }
+  }
+  for (const Toml& file : suite_files) add_functions(file);
+  if (functions_.empty()) throw std::runtime_error(fmt::format("{} has no function to test", name));
+}
+
+Toml Suite::read_definitions(const fs::path& path) {
+  Toml file = Toml::read(path);
+  const auto is_same = [&](const fs::path& other) { return other.filename() == path.filename() && fs::equivalent(other, path); };
+  if (std::ranges::any_of(files_, is_same)) return file;
+  files_.push_back(path);
+  for (const std::string& support : file.texts("support")) support_.load((path.parent_path() / support).lexically_normal());
+  for (const Toml& group : file.items("group")) define(groups_, group, "group");
+  for (const Toml& family : file.items("each")) define(families_, family, "family");
+  std::vector<std::string> headers = file.texts("headers");
+  if (const std::optional<Toml> header = file.find("header")) headers.push_back(header->text());
+  for (const Toml& type : file.items("type")) dictionary_.add_type(type, headers);
+  return file;
+}
+
+void Suite::add_functions(const Toml& file) {
+  for (const Toml& table : file.items()) {
+    if (std::ranges::find(file_keys(), table.key()) != file_keys().end()) continue;
+    if (!table.is_table()) table.fail(fmt::format("unknown key \"{}\"{}", table.key(), suggestion(table.key(), file_keys())));
+    std::optional<Toml> each = table.find("each");
+    if (!each) {
+      add_function({table, file});
+      continue;
+    }
+    if (each->is_text()) {
+      const auto family = families_.find(each->text());
+      if (family == families_.end()) each->fail(fmt::format("unknown family \"{}\"", each->text()));
+      each = family->second;
+    }
+    for (const Toml& member : each->items()) {
+      std::map<std::string, std::string> replacements;
+      for (const Toml& item : member.items()) replacements[item.key()] = item.is_text() ? item.text() : std::to_string(item.integer());
+      // A name such as "{name}" does not tell one family from another; its first member does.
+      const std::string family = functions_.empty() || functions_.back().table.place() != table.place()
+                                     ? table.with(replacements).key()
+                                     : functions_.back().family;
+      add_function({table.with(replacements), file, family});
+    }
+  }
+}
+
+void Suite::add_function(WrittenFunction written) {
+  const auto [entry, is_new] = numbers_.try_emplace(written.table.key(), functions_.size());
+  if (!is_new) {
+    written.table.fail(fmt::format("\"{}\" is already defined at {}", entry->first, functions_[entry->second].table.place()));
+  }
+  functions_.push_back(std::move(written));
+}
+
+std::vector<Contract> Suite::contracts(const std::vector<std::string>& globs) {
+  std::vector<std::string> names;
+  for (const WrittenFunction& written : functions_) {
+    names.push_back(written.function());
+    if (names.back() != written.table.key()) names.push_back(written.table.key());
+  }
+  require_matches(globs, names, "function");
+  std::vector<Contract> chosen;
+  for (const WrittenFunction& written : functions_) {
+    if (globs.empty() || matches_any(globs, written.function()) || matches_any(globs, written.table.key())) {
+      chosen.push_back(read_contract(written, {dictionary_, support_, groups_, profile_.deviations}));
+    }
+  }
+  return chosen;
+}
+
+std::vector<fs::path> Suite::files() const {
+  std::vector<fs::path> all = files_;
+  all.insert(all.end(), support_.files().begin(), support_.files().end());
+  all.insert(all.end(), profile_.files.begin(), profile_.files.end());
+  return all;
+}
+
+}  // namespace robust

@@ -1,0 +1,48 @@
+// A suite with all that it builds on: dictionaries, support functions, groups and the profile.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "targets/contract_reader.h"
+
+namespace robust {
+
+class Suite {
+ public:
+  // `name` is a built-in suite, a .toml file or a folder of them. `data` is the installed data folder.
+  Suite(const std::string& name, const std::string& profile, const std::filesystem::path& data);
+  Suite(const Suite&) = delete;
+  Suite& operator=(const Suite&) = delete;
+
+  static std::vector<std::string> built_in();
+
+  // Those of the functions that match, or of all if there is no glob. They point into the suite.
+  std::vector<Contract> contracts(const std::vector<std::string>& globs);
+
+  Dictionary& dictionary() { return dictionary_; }
+  const Support& support() const { return support_; }
+  // The folders of the user's own suite files, where their headers may lie.
+  const std::vector<std::filesystem::path>& own_folders() const { return own_folders_; }
+  // Every file that was read.
+  std::vector<std::filesystem::path> files() const;
+
+ private:
+  Toml read_definitions(const std::filesystem::path& path);
+  void add_functions(const Toml& file);
+  void add_function(WrittenFunction written);
+
+  Profile profile_;
+  Dictionary dictionary_;
+  Support support_;
+  std::map<std::string, Toml> groups_;
+  std::map<std::string, Toml> families_;
+  std::vector<WrittenFunction> functions_;
+  std::map<std::string, size_t> numbers_;
+  std::vector<std::filesystem::path> files_;
+  std::vector<std::filesystem::path> own_folders_;
+};
+
+}  // namespace robust

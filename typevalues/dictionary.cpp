@@ -1,0 +1,190 @@
+#include "typevalues/dictionary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "typevalues/c_text.h"
+
+namespace robust {
+namespace {
+
+constexpr size_t max_values = 30000;
+constexpr size_t max_inheritance = 32;
+
+template <typename Named>
+std::vector<std::string> names_of(const std::vector<Named>& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const Named& item : items) names.push_back(item.name);
+  return names;
+}
+
+// One of the same name keeps its place, so that later probes can still refer to it.
+template <typename Named>
+void put(std::vector<Named>& items, Named item) {
+  const auto same = std::ranges::find(items, item.name, &Named::name);
+  if (same == items.end()) {
+    items.push_back(std::move(item));
+  } else {
+    *same = std::move(item);
+  }
+}
+
+std::vector<Value>::iterator value_named(Type& type, const std::string& name, const Toml& asker) {
+  const auto found = std::ranges::find(type.values, name, &Value::name);
+  if (found == type.values.end()) {
+    asker.fail(fmt::format("type \"{}\" has no value \"{}\"{}", type.name, name, suggestion(name, type.value_names())));
+  }
+  return found;
+}
+
+void require_fact(const Type& type, const std::string& name, const Toml& asker) {
+  if (type.fact_named(name)) return;
+  asker.fail(fmt::format("type \"{}\" has no fact \"{}\"{}", type.name, name, suggestion(name, type.fact_names())));
+}
+
+void require_name(const Toml& written, const std::string& name) {
+  if (!is_c_name(name)) written.fail(fmt::format("\"{}\" is not a name of letters, digits and _", written.key()));
+}
+
+void inherit(Type& type, const Type& parent) {
+  if (type.c.empty()) type.c = parent.c;
+  if (!type.random) type.random = parent.random;
+  if (type.setting == Setting::none) type.setting = parent.setting;
+  if (type.undo.empty()) type.undo = parent.undo;
+  type.headers.insert(parent.headers.begin(), parent.headers.end());
+  for (const Fact& fact : parent.facts) {
+    if (!type.fact_named(fact.name)) type.facts.push_back(fact);
+  }
+  for (const Value& value : parent.values) {
+    if (std::ranges::find(type.values, value.name, &Value::name) == type.values.end()) type.values.push_back(value);
+  }
+}
+
+// Facts and numbers together, in the order written: a probe may use those before it.
+void read_facts(Type& type, const Toml& table) {
+  std::map<std::pair<size_t, size_t>, Fact> written;
+  for (const bool is_number : {false, true}) {
+    for (const Toml& fact : table.items(is_number ? "numbers" : "facts")) {
+      require_name(fact, fact.key());
+      written.emplace(std::pair(fact.line(), written.size()), Fact{fact.key(), is_number, fact.text(), fact.place()});
+    }
+  }
+  for (auto& [position, fact] : written) put(type.facts, std::move(fact));
+}
+
+Value read_value(const Type& type, const Toml& written) {
+  Value value{.name = written.key(), .place = written.place()};
+  require_name(written, "_" + value.name);
+  if (!written.is_table()) {
+    value.make = written.is_text() ? written.text() : std::to_string(written.integer());
+    return value;
+  }
+  written.allow_only({"make", "facts", "numbers"});
+  value.make = written.at("make").text();
+  for (const std::string& fact : written.texts("facts")) {
+    const bool denied = fact.starts_with('!');
+    value.declared[fact.substr(denied ? 1 : 0)] = denied ? "0" : "1";
+  }
+  for (const Toml& number : written.items("numbers")) {
+    value.declared[number.key()] = number.is_text() ? number.text() : std::to_string(number.integer());
+  }
+  for (const auto& [fact, said] : value.declared) require_fact(type, fact, written);
+  return value;
+}
+
+template <typename Choice>
+Choice one_of(const Toml& written, const std::map<std::string, Choice>& choices) {
+  const auto found = choices.find(written.text());
+  if (found != choices.end()) return found->second;
+  std::string known;
+  for (const auto& [name, choice] : choices) known += fmt::format("{}\"{}\"", known.empty() ? "" : ", ", name);
+  written.fail(fmt::format("\"{}\" must be one of {}", written.key(), known));
+}
+
+std::optional<RandomValues> read_random(const Toml& written) {
+  if (written.is_boolean() && !written.boolean()) return std::nullopt;
+  written.allow_only({"stream", "make"});
+  using enum RandomValues::Stream;
+  return RandomValues{
+      one_of<RandomValues::Stream>(written.at("stream"), {{"bytes", bytes}, {"text", text}, {"integer", integer}}),
+      written.at("make").text()};
+}
+
+}  // namespace
+
+std::optional<size_t> Type::fact_named(std::string_view fact) const {
+  const auto found = std::ranges::find(facts, fact, &Fact::name);
+  if (found == facts.end()) return std::nullopt;
+  return static_cast<size_t>(found - facts.begin());
+}
+
+std::vector<std::string> Type::fact_names() const { return names_of(facts); }
+
+std::vector<std::string> Type::value_names() const { return names_of(values); }
+
+void Dictionary::add_file(const Toml& file) {
+  const std::vector<std::string> headers = file.texts("headers");
+  for (const Toml& table : file.items()) {
+    if (table.key() != "headers") add_type(table, headers);
+  }
+}
+
+void Dictionary::add_type(const Toml& table, const std::vector<std::string>& headers) {
+  const auto [entry, is_new] = written_.try_emplace(table.key(), Written{table, headers});
+  if (!is_new) table.fail(fmt::format("type \"{}\" is already defined at {}", table.key(), entry->second.table.place()));
+}
+
+const Type& Dictionary::type(const std::string& name, const Toml& asker) {
+  if (const auto known = types_.find(name); known != types_.end()) return known->second;
+  const size_t bracket = name.ends_with('>') ? name.find('<') : std::string::npos;
+  const std::string base = name.substr(0, bracket);
+  const auto written = written_.find(base);
+  if (written == written_.end()) {
+    std::vector<std::string> known;
+    known.reserve(written_.size());
+    for (const auto& [other, table] : written_) known.push_back(other);
+    asker.fail(fmt::format("unknown type \"{}\"{}", base, suggestion(base, known)));
+  }
+  if (!being_read_.insert(base).second) asker.fail(fmt::format("type \"{}\" inherits from itself", base));
+  if (being_read_.size() > max_inheritance) asker.fail(fmt::format("types inherit more than {} deep", max_inheritance));
+  Toml table = written->second.table;
+  if (bracket != std::string::npos) table = table.with({{"T", name.substr(bracket + 1, name.size() - bracket - 2)}});
+  Type type = read(table, written->second.headers);
+  type.name = name;
+  being_read_.erase(base);
+  return types_.emplace(name, std::move(type)).first->second;
+}
+
+std::vector<const Type*> Dictionary::all() {
+  std::vector<const Type*> types;
+  types.reserve(written_.size());
+  for (const auto& [name, written] : written_) types.push_back(&type(name, written.table));
+  return types;
+}
+
+Type Dictionary::read(const Toml& table, const std::vector<std::string>& headers) {
+  table.allow_only({"c", "inherits", "without", "facts", "numbers", "values", "ordinary", "random", "setting", "undo"});
+  Type made{.name = table.key(),
+            .c = table.text("c"),
+            .place = table.place(),
+            .headers = {headers.begin(), headers.end()},
+            .undo = table.text("undo")};
+  for (const std::string& parent : table.texts("inherits")) inherit(made, type(parent, table.at("inherits")));
+  if (made.c.empty()) made.c = table.at("c").text();
+  for (const std::string& name : table.texts("without")) made.values.erase(value_named(made, name, table.at("without")));
+  read_facts(made, table);
+  const std::vector<Toml> values = table.items("values");
+  if (made.values.size() + values.size() > max_values) table.fail(fmt::format("more than {} values", max_values));
+  for (const Toml& value : values) put(made.values, read_value(made, value));
+  for (const std::string& name : table.texts("ordinary")) value_named(made, name, table.at("ordinary"))->ordinary = true;
+  if (const std::optional<Toml> random = table.find("random")) made.random = read_random(*random);
+  if (const std::optional<Toml> setting = table.find("setting")) {
+    made.setting =
+        one_of<Setting>(*setting, {{"first", Setting::first}, {"inline", Setting::in_order}, {"last", Setting::last}});
+  }
+  return made;
+}
+
+}  // namespace robust
