@@ -12,9 +12,12 @@ using Ending = Observation::Ending;
 
 std::string what_happened(const CallJudge& judge, const Observation& seen) {
   if (seen.phase == Observation::Phase::checking) {
-    if (seen.failed) return seen.code == 0 ? "failed and gave no error" : "failed with " + judge.outcome(seen);
+    if (seen.failed)
+      return seen.code == 0 ? "failed and gave no error" : "failed with " + judge.outcome(seen);
     // A large number may be an address or an id, and differ from run to run.
-    return seen.result && *seen.result > -100000 && *seen.result < 100000 ? fmt::format("returned {}", *seen.result) : "succeeded";
+    return seen.result && *seen.result > -100000 && *seen.result < 100000
+               ? fmt::format("returned {}", *seen.result)
+               : "succeeded";
   }
   switch (seen.ending) {
     case Ending::signalled: return "died of " + signal_name(seen.code);
@@ -36,7 +39,8 @@ std::string what_was_due(const CallJudge& judge, const CallVerdict& verdict, con
     case Breach::postcondition: return fmt::format("breaks \"{}\"", verdict.clause->name);
     case Breach::inaccurate: return "the result is not that of " + verdict.clause->reference.name;
     case Breach::changed_errno: return "changed errno, which it shall leave alone";
-    case Breach::overran: return "wrote outside what it may of " + contract.parameters.at(seen.parameter).name;
+    case Breach::overran:
+      return "wrote outside what it may of " + contract.parameters.at(seen.parameter).name;
     case Breach::wrong_end: return fmt::format("shall exit with status {}", seen.due_end);
     case Breach::returned: return verdict.clause->kind == Kind::blocks ? "shall wait" : "shall not return";
     default: break;
@@ -51,10 +55,14 @@ std::string what_was_due(const CallJudge& judge, const CallVerdict& verdict, con
 
 }  // namespace
 
-Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const Observation& seen, const CrashSite& site) {
+Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const Observation& seen,
+                     const CrashSite& site) {
   const Contract& contract = judge.contract();
   const bool undefined = verdict.expected == Expected::undefined;
-  Finding finding{.target = contract.function, .graded = verdict.graded, .defect = verdict.is_defect(), .source = contract.source};
+  Finding finding{.target = contract.function,
+                  .graded = verdict.graded,
+                  .defect = verdict.is_defect(),
+                  .source = contract.source};
   finding.detail = fmt::format("{}; {}", what_happened(judge, seen), what_was_due(judge, verdict, seen));
   finding.site = site.function.empty() ? site.place : site.function;
   std::string broken = judge.breach_name(verdict, seen);

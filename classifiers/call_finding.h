@@ -14,6 +14,7 @@ struct CrashSite {
 };
 
 // Without its count, example and reproducer.
-Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const Observation& seen, const CrashSite& site);
+Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const Observation& seen,
+                     const CrashSite& site);
 
 }  // namespace robust

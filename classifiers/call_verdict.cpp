@@ -32,7 +32,8 @@ std::string ending_name(const Observation& seen) {
 
 }  // namespace
 
-CallJudge::CallJudge(const Contract& contract, const Constants& constants) : contract_(contract), constants_(constants) {
+CallJudge::CallJudge(const Contract& contract, const Constants& constants)
+    : contract_(contract), constants_(constants) {
   for (const Clause& clause : contract.clauses) {
     kinds_.at(static_cast<size_t>(clause.kind)) |= only_clause(codes_.size());
     std::vector<std::int64_t>& codes = codes_.emplace_back();
@@ -41,7 +42,8 @@ CallJudge::CallJudge(const Contract& contract, const Constants& constants) : con
     }
     if (clause.kind != Kind::reference) continue;
     const Clause::Reference& reference = clause.reference;
-    references_.try_emplace(&clause, reference.name, reference.of.size(), reference.gives.size(), reference.ulps);
+    references_.try_emplace(&clause, reference.name, reference.of.size(), reference.gives.size(),
+                            reference.ulps);
   }
 }
 
@@ -69,7 +71,8 @@ std::vector<std::string> CallJudge::names_in(ClauseSet clauses) const {
 }
 
 bool CallJudge::may_wait(const Observation& seen) const {
-  return holding(seen, Kind::may_block) != 0 || (holding(seen, Kind::blocks) != 0 && holding(seen, Kind::shall_fail) == 0);
+  return holding(seen, Kind::may_block) != 0 ||
+         (holding(seen, Kind::blocks) != 0 && holding(seen, Kind::shall_fail) == 0);
 }
 
 Expected CallJudge::expected(const Observation& seen) const {
@@ -90,7 +93,8 @@ CallVerdict CallJudge::verdict(const Observation& seen) {
     verdict.clause = first_of(holding(seen, Kind::undefined));
     return verdict;
   }
-  if (verdict.clause == nullptr && verdict.breach != Breach::overran) verdict.clause = first_of(holding(seen, Kind::shall_succeed));
+  if (verdict.clause == nullptr && verdict.breach != Breach::overran)
+    verdict.clause = first_of(holding(seen, Kind::shall_succeed));
   verdict.documented = documentation(verdict, seen);
   return verdict;
 }
@@ -112,9 +116,11 @@ CallVerdict CallJudge::on_end(const Observation& seen, Expected due) const {
     return ends_anyway ? CallVerdict{due} : CallVerdict{due, Class::abort, Breach::crashed};
   }
   if (seen.code != seen.due_end) {
-    return signalled ? CallVerdict{due, Class::abort, Breach::crashed} : CallVerdict{due, Class::silent, Breach::wrong_end, end};
+    return signalled ? CallVerdict{due, Class::abort, Breach::crashed}
+                     : CallVerdict{due, Class::silent, Breach::wrong_end, end};
   }
-  if (due == Expected::fail) return {due, Class::silent, Breach::succeeded, first_of(holding(seen, Kind::shall_fail))};
+  if (due == Expected::fail)
+    return {due, Class::silent, Breach::succeeded, first_of(holding(seen, Kind::shall_fail))};
   return {due};
 }
 
@@ -146,11 +152,13 @@ CallVerdict CallJudge::after_outcome(const Observation& seen, Expected due) {
   if (seen.ending != Ending::returned) return {due, Class::setup_failed};
   if (const Clause* clause = first_of(holding(seen, Kind::reference))) {
     const size_t arguments = clause->reference.of.size();
-    if (!references_.at(clause).agrees(seen.reals.first(arguments), seen.reals.subspan(arguments, clause->reference.gives.size()))) {
+    if (!references_.at(clause).agrees(seen.reals.first(arguments),
+                                       seen.reals.subspan(arguments, clause->reference.gives.size()))) {
       return {due, Class::silent, Breach::inaccurate, clause};
     }
   }
-  if (contract_.keeps_errno && !seen.failed && seen.changed_errno) return {due, Class::hindering, Breach::changed_errno};
+  if (contract_.keeps_errno && !seen.failed && seen.changed_errno)
+    return {due, Class::hindering, Breach::changed_errno};
   return {due};
 }
 
@@ -160,27 +168,32 @@ const Clause* CallJudge::documentation(const CallVerdict& verdict, const Observa
     const std::string clause = verdict.clause != nullptr ? verdict.clause->name : breach_name(verdict, seen);
     const bool clause_fits = covers.clauses.empty() || matches_any(covers.clauses, clause);
     // A crash or a hang is covered only by name.
-    const bool outcome_fits = covers.outcomes.empty() ? verdict.graded >= Class::silent : matches_any(covers.outcomes, outcome(seen));
+    const bool outcome_fits = covers.outcomes.empty() ? verdict.graded >= Class::silent
+                                                      : matches_any(covers.outcomes, outcome(seen));
     if (clause_fits && outcome_fits) return first_of(entries);
   }
   return nullptr;
 }
 
 std::string CallJudge::outcome(const Observation& seen) const {
-  if (seen.ending == Ending::unavailable || seen.ending == Ending::denied || seen.ending == Ending::machine_down) {
+  if (seen.ending == Ending::unavailable || seen.ending == Ending::denied ||
+      seen.ending == Ending::machine_down) {
     return ending_name(seen);
   }
   if (seen.phase == Phase::building) {
-    return fmt::format("{} while building {}", ending_name(seen), contract_.parameters.at(seen.parameter).name);
+    return fmt::format("{} while building {}", ending_name(seen),
+                       contract_.parameters.at(seen.parameter).name);
   }
   if (seen.phase == Phase::conditions) return ending_name(seen) + " in the contract's conditions";
   if (seen.phase == Phase::calling) {
-    return seen.ending == Ending::out_of_time && holding(seen, Kind::slow) != 0 ? "lawfully slow" : ending_name(seen);
+    return seen.ending == Ending::out_of_time && holding(seen, Kind::slow) != 0 ? "lawfully slow"
+                                                                                : ending_name(seen);
   }
   if (seen.ending != Ending::returned && seen.broken == 0) return ending_name(seen) + " after the call";
   if (!seen.failed) return "ok";
   for (const std::string& name : contract_.reports.codes) {
-    if (const auto known = constants_.find(name); known != constants_.end() && known->second == seen.code) return name;
+    if (const auto known = constants_.find(name); known != constants_.end() && known->second == seen.code)
+      return name;
   }
   if (seen.code == 0) return "failed";
   const char* name = contract_.reports.codes.empty() ? strerrorname_np(seen.code) : nullptr;
@@ -188,13 +201,17 @@ std::string CallJudge::outcome(const Observation& seen) const {
 }
 
 ClauseSet CallJudge::exercised(const Observation& seen) const {
-  const ClauseSet postconditions = of_kind(Kind::ensures) | of_kind(Kind::on_failure) | of_kind(Kind::always) | of_kind(Kind::reference);
-  const ClauseSet unchecked = seen.phase != Phase::checking ? postconditions : of_kind(seen.failed ? Kind::ensures : Kind::on_failure);
+  const ClauseSet postconditions =
+      of_kind(Kind::ensures) | of_kind(Kind::on_failure) | of_kind(Kind::always) | of_kind(Kind::reference);
+  const ClauseSet unchecked = seen.phase != Phase::checking
+                                  ? postconditions
+                                  : of_kind(seen.failed ? Kind::ensures : Kind::on_failure);
   return seen.holds & ~unchecked & ~of_kind(Kind::documented);
 }
 
 std::string CallJudge::breach_name(const CallVerdict& verdict, const Observation& seen) const {
-  if (verdict.clause != nullptr) return fmt::format("{}.{}", name_of(verdict.clause->kind), verdict.clause->name);
+  if (verdict.clause != nullptr)
+    return fmt::format("{}.{}", name_of(verdict.clause->kind), verdict.clause->name);
   switch (verdict.breach) {
     case Breach::overran: return "writes." + contract_.parameters.at(seen.parameter).name;
     case Breach::changed_errno: return "keeps_errno";

@@ -37,7 +37,9 @@ struct CallVerdict {
   const Clause* clause = nullptr;      // The one that is broken, or that makes the call undefined.
   const Clause* documented = nullptr;  // The profile's entry that covers the failure.
 
-  bool is_defect() const { return is_failure(graded) && expected != Expected::undefined && documented == nullptr; }
+  bool is_defect() const {
+    return is_failure(graded) && expected != Expected::undefined && documented == nullptr;
+  }
   bool operator==(const CallVerdict&) const = default;
 };
 

@@ -31,11 +31,13 @@ PlannedContract plan_of(const Contract& contract, const PlanOptions& options, st
     dimensions.emplace_back();
     for (const std::uint16_t value : values.back()) {
       names.back().values.push_back(value_name(type, value));
-      dimensions.back().push_back({names.back().values.back(), value < type.values.size() && type.values[value].ordinary});
+      dimensions.back().push_back(
+          {names.back().values.back(), value < type.values.size() && type.values[value].ordinary});
     }
   }
   try {
-    return {&contract, std::move(values), std::move(names), Plan(dimensions, options.strength, hash_of(contract.name(), options.seed)), first_batch};
+    return {&contract, std::move(values), std::move(names),
+            Plan(dimensions, options.strength, hash_of(contract.name(), options.seed)), first_batch};
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{} would have {}", contract.name(), error.what()));
   }
@@ -43,7 +45,8 @@ PlannedContract plan_of(const Contract& contract, const PlanOptions& options, st
 
 }  // namespace
 
-CallSchedule::CallSchedule(std::span<const Contract> contracts, const BuiltRunner& built, const PlanOptions& options) {
+CallSchedule::CallSchedule(std::span<const Contract> contracts, const BuiltRunner& built,
+                           const PlanOptions& options) {
   std::uint64_t batches = 0;
   for (const Contract& contract : contracts) {
     PlannedContract planned = plan_of(contract, options, batches);
@@ -53,7 +56,8 @@ CallSchedule::CallSchedule(std::span<const Contract> contracts, const BuiltRunne
 }
 
 CallBatch CallSchedule::batch(std::uint64_t number) const {
-  const PlannedContract& planned = *std::prev(std::ranges::upper_bound(planned_, number, {}, &PlannedContract::first_batch));
+  const PlannedContract& planned =
+      *std::prev(std::ranges::upper_bound(planned_, number, {}, &PlannedContract::first_batch));
   const std::uint64_t part = number - planned.first_batch;
   const std::uint64_t parts = batches_of(planned.plan);
   const std::uint64_t size = (planned.plan.slots() + parts - 1) / parts;
@@ -63,7 +67,8 @@ CallBatch CallSchedule::batch(std::uint64_t number) const {
 void CallSchedule::start(Campaign& campaign) {
   std::uint64_t slots = 0;
   for (const PlannedContract& planned : planned_) {
-    for (std::uint64_t number = planned.first_batch; number < planned.first_batch + batches_of(planned.plan); ++number) {
+    for (std::uint64_t number = planned.first_batch; number < planned.first_batch + batches_of(planned.plan);
+         ++number) {
       if (!campaign.is_due(number)) continue;
       due_.push_back(number);
       slots += batch(number).last_slot - batch(number).first_slot;

@@ -21,8 +21,15 @@ struct Alike {
 class BatchWork {
  public:
   BatchWork(const CallBatch& batch, Runner& runner, const CallRun& run)
-      : planned_(*batch.planned), contract_(*planned_.contract), runner_(runner), run_(run), judge_(contract_, run.constants) {
-    batch_ = {.number = batch.number, .target = contract_.function, .form = contract_.form, .parameters = planned_.names};
+      : planned_(*batch.planned),
+        contract_(*planned_.contract),
+        runner_(runner),
+        run_(run),
+        judge_(contract_, run.constants) {
+    batch_ = {.number = batch.number,
+              .target = contract_.function,
+              .form = contract_.form,
+              .parameters = planned_.names};
     batch_.cases.resize(planned_.plan.rows(batch.first_slot, batch.last_slot, batch_.picks));
     seen_.resize(batch_.cases.size());
     verdicts_.resize(batch_.cases.size());
@@ -62,7 +69,8 @@ class BatchWork {
       return rows;
     }
     size_t reals = 0;
-    for (const Clause& clause : contract_.clauses) reals = std::max(reals, clause.reference.of.size() + clause.reference.gives.size());
+    for (const Clause& clause : contract_.clauses)
+      reals = std::max(reals, clause.reference.of.size() + clause.reference.gives.size());
     subject_ = {run_.built.index.contracts.at(contract_.name()), &contract_, {}, reals * sizeof(real)};
     for (size_t i = 0; i < contract_.parameters.size(); ++i) {
       const Type& type = *contract_.parameters[i].type;
@@ -120,16 +128,20 @@ class BatchWork {
       if (!is_failure(verdicts_[row].graded)) continue;
       const Observation& seen = seen_[row];
       Alike own{verdicts_[row]};
-      if (own.verdict.expected != Expected::undefined) own = {own.verdict, seen.code, seen.instruction, seen.parameter};
+      if (own.verdict.expected != Expected::undefined)
+        own = {own.verdict, seen.code, seen.instruction, seen.parameter};
       auto alike = std::ranges::find_if(failures, [&](const Alike& other) {
-        return other.verdict == own.verdict && other.code == own.code && other.instruction == own.instruction && other.parameter == own.parameter;
+        return other.verdict == own.verdict && other.code == own.code &&
+               other.instruction == own.instruction && other.parameter == own.parameter;
       });
       if (alike == failures.end()) alike = failures.insert(alike, own);
       alike->rows.push_back(row);
     }
     // The example is the case with the most ordinary values.
     for (Alike& alike : failures) {
-      std::iter_swap(alike.rows.begin(), std::ranges::max_element(alike.rows, {}, [&](size_t row) { return ordinary_values(row); }));
+      std::iter_swap(alike.rows.begin(), std::ranges::max_element(alike.rows, {}, [&](size_t row) {
+                       return ordinary_values(row);
+                     }));
     }
     return failures;
   }
@@ -177,17 +189,21 @@ class BatchWork {
       graded.outcome = known->second;
       exercised |= judge_.exercised(seen);
     }
-    for (; exercised != 0; exercised &= exercised - 1) batch_.exercised.insert(clause_name(contract_, contract_.clauses[first_clause(exercised)]));
+    for (; exercised != 0; exercised &= exercised - 1)
+      batch_.exercised.insert(clause_name(contract_, contract_.clauses[first_clause(exercised)]));
   }
 
   void record(const Alike& alike) {
     const size_t example = alike.rows[0];
     const Observation& seen = seen_[example];
-    Finding own = call_finding(judge_, alike.verdict, seen, alike.verdict.is_defect() ? run_.loaded.site_of(seen.instruction) : CrashSite{});
+    Finding own =
+        call_finding(judge_, alike.verdict, seen,
+                     alike.verdict.is_defect() ? run_.loaded.site_of(seen.instruction) : CrashSite{});
     auto finding = std::ranges::find(batch_.findings, own.id, &Finding::id);
     if (finding == batch_.findings.end()) {
       const std::vector<std::uint32_t> picks(picks_of(example).begin(), picks_of(example).end());
-      own.example = FormCases{.name = batch_.form, .parameters = batch_.parameters, .picks = picks}.case_name(0);
+      own.example =
+          FormCases{.name = batch_.form, .parameters = batch_.parameters, .picks = picks}.case_name(0);
       if (run_.campaign.store().wants_reproducer(own.id, batch_.number)) {
         std::vector<const Choice*> values;
         for (size_t i = 0; i < picks.size(); ++i) values.push_back(subject_.parameters[i].choices[picks[i]]);
@@ -196,7 +212,8 @@ class BatchWork {
       finding = batch_.findings.insert(finding, std::move(own));
     }
     finding->cases += alike.rows.size();
-    for (const size_t row : alike.rows) batch_.cases[row].finding = static_cast<std::uint16_t>(finding - batch_.findings.begin());
+    for (const size_t row : alike.rows)
+      batch_.cases[row].finding = static_cast<std::uint16_t>(finding - batch_.findings.begin());
   }
 
   const PlannedContract& planned_;

@@ -32,9 +32,11 @@ std::string suites(const ListOptions& options) {
     Suite suite(name, options.profile, data_folder());
     std::set<std::string> functions;
     for (const Contract& contract : suite.contracts({})) functions.insert(contract.function);
-    rows.push_back({name, counted(functions.size(), "function"), counted(suite.dictionary().all().size(), "type")});
+    rows.push_back(
+        {name, counted(functions.size(), "function"), counted(suite.dictionary().all().size(), "type")});
   }
-  return "Suites:\n" + text_table(rows) + "`robust list SUITE` shows the functions, and `robust list --types` the types and values.\n";
+  return "Suites:\n" + text_table(rows) +
+         "`robust list SUITE` shows the functions, and `robust list --types` the types and values.\n";
 }
 
 std::string types(Suite& suite, const std::vector<std::string>& globs) {
@@ -47,8 +49,10 @@ std::string types(Suite& suite, const std::vector<std::string>& globs) {
   for (const Type* type : all) {
     if (!globs.empty() && !matches_any(globs, type->name)) continue;
     Rows rows;
-    if (!type->facts.empty()) rows.push_back({"(facts)", fmt::format("{}", fmt::join(type->fact_names(), " "))});
-    for (const Value& value : type->values) rows.push_back({value.name + (value.ordinary ? " (ordinary)" : ""), value.make});
+    if (!type->facts.empty())
+      rows.push_back({"(facts)", fmt::format("{}", fmt::join(type->fact_names(), " "))});
+    for (const Value& value : type->values)
+      rows.push_back({value.name + (value.ordinary ? " (ordinary)" : ""), value.make});
     text += fmt::format("{}: {}\n{}", type->name, type->c, text_table(rows));
   }
   return text;
@@ -57,13 +61,15 @@ std::string types(Suite& suite, const std::vector<std::string>& globs) {
 std::string signature_of(const Contract& contract) {
   std::string parameters;
   for (const Parameter& parameter : contract.parameters) {
-    parameters += fmt::format("{}{} {}", parameters.empty() ? "" : ", ", parameter.type->name, parameter.name);
+    parameters +=
+        fmt::format("{}{} {}", parameters.empty() ? "" : ", ", parameter.type->name, parameter.name);
   }
   return fmt::format("{} ({})", contract.result_type, parameters);
 }
 
 std::string functions(Suite& suite, const ListOptions& options) {
-  const std::optional<Results> results = options.results.empty() ? std::nullopt : std::optional<Results>(options.results);
+  const std::optional<Results> results =
+      options.results.empty() ? std::nullopt : std::optional<Results>(options.results);
   Rows rows{{"function", "header", results ? "clauses exercised" : "clauses", "signature"}};
   size_t all = 0;
   size_t exercised = 0;
@@ -76,24 +82,31 @@ std::string functions(Suite& suite, const ListOptions& options) {
     const std::pair before(exercised, all);
     for (const Clause& clause : contract.clauses) {
       if (clause.kind == Clause::Kind::documented) continue;
-      const bool was_exercised = result != nullptr && result->exercised.contains(clause_name(contract, clause));
+      const bool was_exercised =
+          result != nullptr && result->exercised.contains(clause_name(contract, clause));
       ++all;
       if (was_exercised) ++exercised;
       if (options.clauses && !was_exercised) rows.push_back({"", "", "", to_text(clause)});
     }
-    rows[row][2] = (results ? fmt::format("{} of ", exercised - before.first) : "") + std::to_string(all - before.second);
+    rows[row][2] = (results ? fmt::format("{} of ", exercised - before.first) : "") +
+                   std::to_string(all - before.second);
   }
-  if (!results) return text_table(rows) + "With --results FILE, it shows how many of each contract's clauses that run exercised.\n";
-  return text_table(rows) + fmt::format("The run exercised {} of {} ({}).\n", with_commas(exercised), counted(all, "clause"),
-                                        percent(static_cast<double>(exercised) / static_cast<double>(std::max<size_t>(all, 1))));
+  if (!results)
+    return text_table(rows) +
+           "With --results FILE, it shows how many of each contract's clauses that run exercised.\n";
+  return text_table(rows) +
+         fmt::format("The run exercised {} of {} ({}).\n", with_commas(exercised), counted(all, "clause"),
+                     percent(static_cast<double>(exercised) / static_cast<double>(std::max<size_t>(all, 1))));
 }
 
 int list(const ListOptions& options) {
   Output output;
-  if (options.suite.empty() && !options.types && !options.clauses && options.results.empty() && options.only.empty()) {
+  if (options.suite.empty() && !options.types && !options.clauses && options.results.empty() &&
+      options.only.empty()) {
     output << suites(options);
   } else {
-    Suite suite(options.suite.empty() ? Suite::built_in().front() : options.suite, options.profile, data_folder());
+    Suite suite(options.suite.empty() ? Suite::built_in().front() : options.suite, options.profile,
+                data_folder());
     output << (options.types ? types(suite, options.only) : functions(suite, options));
   }
   output.commit();
@@ -108,7 +121,8 @@ Action declare_list(Options& options) {
   options.text("--os-profile", "linux|posix|FILE", given->profile, "As for `robust run`");
   options.list("--only", "GLOB,...", given->only, "Only the functions, or the types, of these names");
   options.flag("--types", given->types, "Show the types with their facts and values");
-  options.flag("--clauses", given->clauses, "Show the clauses; with --results, those that were not exercised");
+  options.flag("--clauses", given->clauses,
+               "Show the clauses; with --results, those that were not exercised");
   options.text("--results", "FILE", given->results, "Count the clauses that this run exercised");
   return [given] { return list(*given); };
 }

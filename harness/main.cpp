@@ -15,6 +15,8 @@ int main(int argc, char** argv) {
   if (inject::is_supervisor(argv[0])) inject::supervise();
   const std::vector<Subcommand> subcommands{
       // clang-format off
+      {"run", "Call C functions with hostile values, and hold them to their contracts", declare_run},
+      {"list", "Show suites, functions, types and values", declare_list},
       {"fuzz", "Feed a program hostile input, and list its distinct crashes and hangs", declare_fuzz},
       {"stream", "Write one random stream, as the original `fuzz` did", declare_stream},
       {"inject", "Make a program's system calls fail, and see whether it copes", declare_inject},

@@ -36,22 +36,30 @@ Strength strength_of(const std::string& text) {
   if (text.empty()) return {};
   if (text == "all") return {Strength::all};
   if (text.size() > 2 || text.find_first_not_of("0123456789") != std::string::npos || std::stoi(text) == 0) {
-    throw std::runtime_error(fmt::format("--strength: \"{}\" is neither a number from 1 to 99 nor \"all\"", text));
+    throw std::runtime_error(
+        fmt::format("--strength: \"{}\" is neither a number from 1 to 99 nor \"all\"", text));
   }
   return {static_cast<unsigned>(std::stoi(text))};
 }
 
 Toolchain toolchain_of(const RunOptions& options, const Suite& suite) {
-  Toolchain toolchain{split_words(options.compiler), split_words(options.cflags), split_words(options.ldflags), {}, options.campaign.environment()};
+  Toolchain toolchain{split_words(options.compiler),
+                      split_words(options.cflags),
+                      split_words(options.ldflags),
+                      {},
+                      options.campaign.environment()};
   if (toolchain.compiler.empty()) throw std::runtime_error("--cc names no compiler");
-  for (const std::filesystem::path& folder : suite.own_folders()) toolchain.cflags.push_back("-I" + folder.string());
+  for (const std::filesystem::path& folder : suite.own_folders())
+    toolchain.cflags.push_back("-I" + folder.string());
   if (!options.preload.empty()) {
     std::error_code error;
     toolchain.preload = std::filesystem::canonical(options.preload, error);
     if (error) throw std::system_error(error, "cannot read " + options.preload);
   }
   for (const std::string& usual : case_environment) {
-    const auto overrides = [&](const std::string& given) { return given.starts_with(usual.substr(0, usual.find('=') + 1)); };
+    const auto overrides = [&](const std::string& given) {
+      return given.starts_with(usual.substr(0, usual.find('=') + 1));
+    };
     if (std::ranges::none_of(toolchain.environment, overrides)) toolchain.environment.push_back(usual);
   }
   return toolchain;
@@ -60,8 +68,13 @@ Toolchain toolchain_of(const RunOptions& options, const Suite& suite) {
 std::vector<PlannedTarget> targets_of(std::span<const Contract> contracts, const BuiltRunner& built) {
   std::map<std::string, PlannedTarget> targets;
   for (const Contract& contract : contracts) {
-    PlannedTarget& target = targets.try_emplace(contract.function, PlannedTarget{contract.function, contract.header, {}, built.why_missing(contract)}).first->second;
-    if (const std::string why = built.why_unusable(contract); target.missing.empty() && !why.empty()) spdlog::warn("{}", why);
+    PlannedTarget& target =
+        targets
+            .try_emplace(contract.function,
+                         PlannedTarget{contract.function, contract.header, {}, built.why_missing(contract)})
+            .first->second;
+    if (const std::string why = built.why_unusable(contract); target.missing.empty() && !why.empty())
+      spdlog::warn("{}", why);
     for (const Clause& clause : contract.clauses) {
       if (clause.kind != Clause::Kind::documented) target.clauses.push_back(clause_name(contract, clause));
     }
@@ -74,10 +87,12 @@ std::vector<PlannedTarget> targets_of(std::span<const Contract> contracts, const
 
 System system_of(const Greeting& greeting, const LoadedCode& loaded, const Toolchain& toolchain) {
   System system{greeting.kernel, loaded.libc_name(), greeting.machine, sandbox_kind()};
-  for (const LoadedCode::Object& library : loaded.libraries()) system.loaded.push_back({library.host, build_id(library.host)});
+  for (const LoadedCode::Object& library : loaded.libraries())
+    system.loaded.push_back({library.host, build_id(library.host)});
   if (toolchain.preload.empty()) return system;
   const auto preload = std::ranges::find(system.loaded, toolchain.preload.string(), &LoadedObject::path);
-  if (preload == system.loaded.end()) throw std::runtime_error("the loader could not load " + toolchain.preload.string());
+  if (preload == system.loaded.end())
+    throw std::runtime_error("the loader could not load " + toolchain.preload.string());
   std::rotate(system.loaded.begin(), preload, preload + 1);
   return system;
 }
@@ -102,8 +117,10 @@ Constants constants_of(const BuiltRunner& built, const Greeting& greeting) {
 
 int run(const RunOptions& options) {
   const CampaignOptions& common = options.campaign;
-  if (options.random > RandomStreams::max_count) throw std::runtime_error(fmt::format("--random: the limit is {}", RandomStreams::max_count));
-  if (common.timeout < 100ms || common.timeout > 24h) throw std::runtime_error("--timeout: give between 100ms and 24h");
+  if (options.random > RandomStreams::max_count)
+    throw std::runtime_error(fmt::format("--random: the limit is {}", RandomStreams::max_count));
+  if (common.timeout < 100ms || common.timeout > 24h)
+    throw std::runtime_error("--timeout: give between 100ms and 24h");
   const PlanOptions plan{strength_of(options.strength), options.random, common.seed};
   const Isolation isolation = options.isolation == "fork" ? Isolation::fork : Isolation::cheapest;
   const std::filesystem::path data = data_folder();
@@ -149,8 +166,10 @@ Action declare_run(Options& options) {
   options.text("--os-profile", "linux|posix|FILE", given->profile,
                "linux (the default) adds Linux's own functions and accepts what its manual documents");
   options.list("--only", "GLOB,...", given->only, "Only the functions of these names");
-  options.text("--strength", "N|all", given->strength, "Every N-way combination of values, or every combination");
-  options.count("--random", given->random, "Also N random streams as values of each string, buffer and integer");
+  options.text("--strength", "N|all", given->strength,
+               "Every N-way combination of values, or every combination");
+  options.count("--random", given->random,
+                "Also N random streams as values of each string, buffer and integer");
   options.choice("--isolation", {"auto", "fork"}, given->isolation, "fork: a fresh process for every case");
   options.text("--preload", "LIB", given->preload, "Test with this library interposed");
   options.text("--cc", "CC", given->compiler, "The compiler for the runner, and so the C library: musl-gcc");

@@ -5,6 +5,8 @@
 
 namespace robust {
 
+Action declare_run(Options& options);
+Action declare_list(Options& options);
 Action declare_fuzz(Options& options);
 Action declare_stream(Options& options);
 Action declare_inject(Options& options);

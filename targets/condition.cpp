@@ -22,14 +22,15 @@ std::string bound(const Condition& operand, int tightness) {
 }  // namespace
 
 Condition parameter_term(const std::string& name, size_t number, const Type& type) {
-  return std::make_shared<const Term>(
-      Term{.form = Term::Form::parameter, .sort = sort_of(type.c), .text = name, .number = number, .type = &type});
+  return std::make_shared<const Term>(Term{
+      .form = Term::Form::parameter, .sort = sort_of(type.c), .text = name, .number = number, .type = &type});
 }
 
 int precedence_of(std::string_view mark) {
   static constexpr std::array<std::pair<std::string_view, int>, 20> table{{
-      {"=>", 1}, {"||", 2}, {"&&", 3}, {"==", 4}, {"!=", 4}, {"<", 4},  {"<=", 4}, {">", 4},  {">=", 4}, {"in", 4},
-      {"|", 5},  {"^", 6},  {"&", 7},  {"<<", 8}, {">>", 8}, {"+", 9}, {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10},
+      {"=>", 1}, {"||", 2}, {"&&", 3}, {"==", 4}, {"!=", 4}, {"<", 4},  {"<=", 4},
+      {">", 4},  {">=", 4}, {"in", 4}, {"|", 5},  {"^", 6},  {"&", 7},  {"<<", 8},
+      {">>", 8}, {"+", 9},  {"-", 9},  {"*", 10}, {"/", 10}, {"%", 10},
   }};
   for (const auto& [known, precedence] : table) {
     if (known == mark) return precedence;
@@ -45,7 +46,8 @@ std::string to_text(const Condition& condition) {
     case Term::Form::fact: return fmt::format("{}.{}", to_text(operands[0]), term.text);
     case Term::Form::member: return bound(operands[0], own) + term.text;
     case Term::Form::index: return fmt::format("{}[{}]", bound(operands[0], own), to_text(operands[1]));
-    case Term::Form::size_of: return fmt::format("sizeof({})", operands.empty() ? term.text : to_text(operands[0]));
+    case Term::Form::size_of:
+      return fmt::format("sizeof({})", operands.empty() ? term.text : to_text(operands[0]));
     case Term::Form::unary: return term.text + bound(operands[0], own + 1);
     case Term::Form::binary: {
       const bool from_right = term.text == "=>";
@@ -57,7 +59,8 @@ std::string to_text(const Condition& condition) {
     case Term::Form::old:
     case Term::Form::call: {
       std::string arguments;
-      for (const Condition& operand : operands) arguments += (arguments.empty() ? "" : ", ") + to_text(operand);
+      for (const Condition& operand : operands)
+        arguments += (arguments.empty() ? "" : ", ") + to_text(operand);
       return fmt::format("{}({})", term.text, arguments);
     }
     default: return term.text;

@@ -13,15 +13,22 @@ using Form = Term::Form;
 
 [[noreturn]] void refuse(const std::string& message) { throw std::invalid_argument(message); }
 
-Condition make(Form form, Sort sort, std::string_view text, std::vector<Condition> operands = {}, size_t number = 0) {
-  Term term{.form = form, .sort = sort, .text = std::string(text), .operands = std::move(operands), .number = number};
+Condition make(Form form, Sort sort, std::string_view text, std::vector<Condition> operands = {},
+               size_t number = 0) {
+  Term term{.form = form,
+            .sort = sort,
+            .text = std::string(text),
+            .operands = std::move(operands),
+            .number = number};
   term.after_call = form == Form::outcome || form == Form::old;
-  term.follows_pointers = form == Form::index || term.text.starts_with("->") || (form == Form::unary && text == "*");
+  term.follows_pointers =
+      form == Form::index || term.text.starts_with("->") || (form == Form::unary && text == "*");
   for (const Condition& operand : term.operands) {
     term.size += operand->size;
     term.after_call |= operand->after_call;
     if (form == Form::size_of) continue;
-    term.follows_pointers |= operand->follows_pointers || (form == Form::call && operand->sort == Sort::pointer);
+    term.follows_pointers |=
+        operand->follows_pointers || (form == Form::call && operand->sort == Sort::pointer);
   }
   if (term.size > max_condition_size) refuse(fmt::format("more than {} terms", max_condition_size));
   return std::make_shared<const Term>(std::move(term));
@@ -36,7 +43,8 @@ const Condition& truth(const Condition& condition) {
 }
 
 const Condition& number(const Condition& condition) {
-  if (condition->sort == Sort::pointer) refuse(fmt::format("\"{}\" is a pointer, not a number", to_text(condition)));
+  if (condition->sort == Sort::pointer)
+    refuse(fmt::format("\"{}\" is a pointer, not a number", to_text(condition)));
   return condition;
 }
 
@@ -48,9 +56,11 @@ const Condition& pointer(const Condition& condition) {
 }
 
 Condition binary(std::string_view mark, const Condition& left, const Condition& right) {
-  if (precedence_of(mark) <= precedence_of("&&")) return make(Form::binary, Sort::truth, mark, {truth(left), truth(right)});
+  if (precedence_of(mark) <= precedence_of("&&"))
+    return make(Form::binary, Sort::truth, mark, {truth(left), truth(right)});
   if (precedence_of(mark) == precedence_of("==")) return make(Form::binary, Sort::truth, mark, {left, right});
-  if (mark != "+" && mark != "-") return make(Form::binary, Sort::number, mark, {number(left), number(right)});
+  if (mark != "+" && mark != "-")
+    return make(Form::binary, Sort::number, mark, {number(left), number(right)});
   Sort sort = Sort::number;
   if (left->sort == Sort::pointer || right->sort == Sort::pointer) {
     // A pointer less something unknown may be a distance.
@@ -73,7 +83,9 @@ class Parser {
     expect(":");
     const Condition otherwise = deeper([&] { return expression(); });
     const bool has_pointer = then->sort == Sort::pointer || otherwise->sort == Sort::pointer;
-    const Sort sort = has_pointer ? Sort::pointer : then->sort == otherwise->sort ? then->sort : Sort::unknown;
+    const Sort sort = has_pointer                     ? Sort::pointer
+                      : then->sort == otherwise->sort ? then->sort
+                                                      : Sort::unknown;
     return make(Form::choice, sort, "?", {truth(first), then, otherwise});
   }
 
@@ -91,7 +103,8 @@ class Parser {
   std::string_view peek() const { return next_ < tokens_.size() ? tokens_[next_].text : ""; }
 
   [[noreturn]] void expected(std::string_view what) const {
-    refuse(fmt::format("expected {} {}", what, peek().empty() ? "at the end" : fmt::format("before \"{}\"", peek())));
+    refuse(fmt::format("expected {} {}", what,
+                       peek().empty() ? "at the end" : fmt::format("before \"{}\"", peek())));
   }
 
   bool take(std::string_view mark) {
@@ -183,12 +196,15 @@ class Parser {
 
   static Condition dotted(const Condition& left, std::string_view name) {
     if (left->form != Form::parameter) {
-      if (left->sort != Sort::unknown) refuse(fmt::format("\"{}\" is not a parameter, so it has no fact \"{}\"", to_text(left), name));
+      if (left->sort != Sort::unknown)
+        refuse(fmt::format("\"{}\" is not a parameter, so it has no fact \"{}\"", to_text(left), name));
       return make(Form::member, Sort::unknown, fmt::format(".{}", name), {left});
     }
     const Type& type = *left->type;
     const std::optional<size_t> fact = type.fact_named(name);
-    if (!fact) refuse(fmt::format("type \"{}\" has no fact \"{}\"{}", type.name, name, suggestion(name, type.fact_names())));
+    if (!fact)
+      refuse(fmt::format("type \"{}\" has no fact \"{}\"{}", type.name, name,
+                         suggestion(name, type.fact_names())));
     return make(Form::fact, type.facts[*fact].is_number ? Sort::number : Sort::truth, name, {left}, *fact);
   }
 
@@ -197,7 +213,8 @@ class Parser {
     if (next_ == tokens_.size() || tokens_[next_].kind == CToken::Kind::mark) expected("a value");
     const CToken token = tokens_[next_++];
     if (token.kind == CToken::Kind::word) return take("(") ? called(token.text) : named(token.text);
-    if (token.kind == CToken::Kind::quoted && !is_closed(token.text)) refuse(fmt::format("{} is not closed", token.text));
+    if (token.kind == CToken::Kind::quoted && !is_closed(token.text))
+      refuse(fmt::format("{} is not closed", token.text));
     return make(Form::literal, token.text.ends_with('"') ? Sort::pointer : Sort::number, token.text);
   }
 
@@ -231,14 +248,17 @@ class Parser {
     if (name == "sizeof") return size_of();
     std::vector<Condition> arguments = list(")");
     if (name == "old") {
-      if (arguments.size() != 1 || arguments[0]->after_call) refuse("old() takes one expression that exists before the call");
+      if (arguments.size() != 1 || arguments[0]->after_call)
+        refuse("old() takes one expression that exists before the call");
       return make(Form::old, arguments[0]->sort, name, arguments);
     }
     const SupportName* function = scope_.support.find(name);
     // Macros such as S_ISDIR count as constants do.
-    if (function == nullptr && is_constant(name)) return make(Form::call, Sort::unknown, name, std::move(arguments));
+    if (function == nullptr && is_constant(name))
+      return make(Form::call, Sort::unknown, name, std::move(arguments));
     if (function == nullptr) {
-      refuse(fmt::format("unknown support function \"{}\"{}", name, suggestion(name, scope_.support.names())));
+      refuse(
+          fmt::format("unknown support function \"{}\"{}", name, suggestion(name, scope_.support.names())));
     }
     if (function->arity && *function->arity != arguments.size()) {
       refuse(fmt::format("\"{}\" takes {} arguments, not {}", name, *function->arity, arguments.size()));
@@ -270,7 +290,9 @@ Condition parse_expression(std::string_view text, const Scope& scope) {
   return parsed;
 }
 
-Condition parse_condition(std::string_view text, const Scope& scope) { return truth(parse_expression(text, scope)); }
+Condition parse_condition(std::string_view text, const Scope& scope) {
+  return truth(parse_expression(text, scope));
+}
 
 Application parse_application(std::string_view text, const Scope& scope) {
   Parser parser(text, scope);

@@ -25,7 +25,8 @@ std::string to_text(const Clause& clause) {
 }
 
 std::string clause_name(const Contract& contract, const Clause& clause) {
-  return fmt::format("{}{}{}.{}", contract.form, contract.form.empty() ? "" : "/", name_of(clause.kind), clause.name);
+  return fmt::format("{}{}{}.{}", contract.form, contract.form.empty() ? "" : "/", name_of(clause.kind),
+                     clause.name);
 }
 
 ClauseSet clauses_of(const Contract& contract, Clause::Kind kind) {

@@ -64,7 +64,9 @@ struct Clause {
   Reference reference;
   Covers covers;
 
-  bool is_postcondition() const { return kind == Kind::ensures || kind == Kind::on_failure || kind == Kind::always; }
+  bool is_postcondition() const {
+    return kind == Kind::ensures || kind == Kind::on_failure || kind == Kind::always;
+  }
 };
 
 std::string_view name_of(Clause::Kind kind);
@@ -114,7 +116,8 @@ constexpr ClauseSet only_clause(size_t number) { return ClauseSet{1} << number; 
 
 constexpr size_t first_clause(ClauseSet clauses) {
   const auto low = static_cast<std::uint64_t>(clauses);
-  return static_cast<size_t>(low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(static_cast<std::uint64_t>(clauses >> 64)));
+  return static_cast<size_t>(low != 0 ? std::countr_zero(low)
+                                      : 64 + std::countr_zero(static_cast<std::uint64_t>(clauses >> 64)));
 }
 
 ClauseSet clauses_of(const Contract& contract, Clause::Kind kind);

@@ -16,9 +16,10 @@ using Kind = Clause::Kind;
 constexpr size_t max_group_depth = 16;
 
 const std::vector<Kind>& written_kinds() {
-  static const std::vector<Kind> kinds{Kind::undefined, Kind::shall_fail, Kind::may_fail,  Kind::shall_succeed, Kind::blocks,
-                                       Kind::may_block, Kind::slow,       Kind::may_raise, Kind::ends,          Kind::ensures,
-                                       Kind::on_failure, Kind::always,    Kind::reference};
+  static const std::vector<Kind> kinds{
+      Kind::undefined,  Kind::shall_fail, Kind::may_fail,  Kind::shall_succeed, Kind::blocks,
+      Kind::may_block,  Kind::slow,       Kind::may_raise, Kind::ends,          Kind::ensures,
+      Kind::on_failure, Kind::always,     Kind::reference};
   return kinds;
 }
 
@@ -45,27 +46,31 @@ class Reader {
     for (const Toml& let : body.items("let")) scope.names[let.key()] = parsed(let, scope, parse_expression);
     const size_t first_own = contract_.clauses.size();
     if (const std::optional<Toml> uses = body.find("uses")) {
-      for (const Toml& use : uses->is_array() ? uses->items() : std::vector{*uses}) read_use(use, scope, origin);
+      for (const Toml& use : uses->is_array() ? uses->items() : std::vector{*uses})
+        read_use(use, scope, origin);
     }
     for (const std::string& name : body.texts("drop")) drop(body.at("drop"), name, first_own);
     if (const std::optional<Toml> reports = body.find("reports")) read_reports(*reports, scope);
     contract_.keeps_errno = body.boolean("keeps_errno", contract_.keeps_errno);
     for (const Toml& writes : body.items("writes")) read_writes(writes, scope);
     for (const Kind kind : written_kinds()) {
-      for (const Toml& clause : body.items(name_of(kind))) add(clause, read_clause(kind, clause, scope, origin));
+      for (const Toml& clause : body.items(name_of(kind)))
+        add(clause, read_clause(kind, clause, scope, origin));
     }
   }
 
   void read_deviation(const Toml& entry, const Scope& scope) {
     Clause clause{.kind = Kind::documented, .name = entry.key(), .source = entry.text("source")};
-    if (const std::optional<Toml> when = entry.find("when")) clause.when = before_call(*when, scope, parse_condition);
+    if (const std::optional<Toml> when = entry.find("when"))
+      clause.when = before_call(*when, scope, parse_condition);
     clause.covers = {entry.texts("clauses"), entry.texts("outcomes"), entry.text("says")};
     add(entry, std::move(clause));
   }
 
  private:
   template <typename Parsed>
-  Parsed parsed(const Toml& written, const Scope& scope, Parsed (*parse)(std::string_view, const Scope&)) const {
+  Parsed parsed(const Toml& written, const Scope& scope,
+                Parsed (*parse)(std::string_view, const Scope&)) const {
     try {
       return parse(written.text(), scope);
     } catch (const std::invalid_argument& error) {
@@ -73,17 +78,21 @@ class Reader {
     }
   }
 
-  Condition before_call(const Toml& written, const Scope& scope, Condition (*parse)(std::string_view, const Scope&)) const {
+  Condition before_call(const Toml& written, const Scope& scope,
+                        Condition (*parse)(std::string_view, const Scope&)) const {
     Condition condition = parsed(written, scope, parse);
     if (condition->after_call) {
-      written.fail(fmt::format("in {}: this is evaluated before the call, so it cannot use its outcome", contract_.name()));
+      written.fail(fmt::format("in {}: this is evaluated before the call, so it cannot use its outcome",
+                               contract_.name()));
     }
     return condition;
   }
 
   void add(const Toml& written, Clause clause) {
     // A group that two others use says the same thing twice.
-    const auto is_same = [&](const Clause& other) { return other.kind == clause.kind && other.name == clause.name; };
+    const auto is_same = [&](const Clause& other) {
+      return other.kind == clause.kind && other.name == clause.name;
+    };
     if (const auto same = std::ranges::find_if(contract_.clauses, is_same); same != contract_.clauses.end()) {
       if (to_text(*same) == to_text(clause)) return;
       clause.name += "_again";
@@ -99,12 +108,14 @@ class Reader {
   void drop(const Toml& written, const std::string& name, size_t first) {
     std::vector<Clause>& clauses = contract_.clauses;
     std::vector<std::string> known;
-    const auto kept = std::remove_if(clauses.begin() + static_cast<std::ptrdiff_t>(first), clauses.end(), [&](const Clause& clause) {
-      known.push_back(clause.name);
-      return matches_any({name}, clause.name);
-    });
+    const auto kept = std::remove_if(clauses.begin() + static_cast<std::ptrdiff_t>(first), clauses.end(),
+                                     [&](const Clause& clause) {
+                                       known.push_back(clause.name);
+                                       return matches_any({name}, clause.name);
+                                     });
     if (kept == clauses.end()) {
-      written.fail(fmt::format("in {}: no group gives a clause \"{}\"{}", contract_.name(), name, suggestion(name, known)));
+      written.fail(fmt::format("in {}: no group gives a clause \"{}\"{}", contract_.name(), name,
+                               suggestion(name, known)));
     }
     clauses.erase(kept, clauses.end());
   }
@@ -126,7 +137,8 @@ class Reader {
     body.allow_only(keys);
     const std::vector<std::string> parameters = body.texts("parameters");
     if (parameters.size() != applied.arguments.size()) {
-      use.fail(fmt::format("group \"{}\" takes {} arguments, not {}", applied.name, parameters.size(), applied.arguments.size()));
+      use.fail(fmt::format("group \"{}\" takes {} arguments, not {}", applied.name, parameters.size(),
+                           applied.arguments.size()));
     }
     Scope own{scope.support, scope.result};
     for (size_t i = 0; i < parameters.size(); ++i) own.names[parameters[i]] = applied.arguments[i];
@@ -137,11 +149,13 @@ class Reader {
   }
 
   void read_reports(const Toml& written, const Scope& scope) {
-    Reporting& reports = contract_.reports = {.way = Reporting::Way::condition, .error = parse_expression("errno", scope)};
+    Reporting& reports =
+        contract_.reports = {.way = Reporting::Way::condition, .error = parse_expression("errno", scope)};
     if (written.is_table()) {
       written.allow_only({"failed", "error", "codes"});
       reports.failed = parsed(written.at("failed"), scope, parse_condition);
-      if (const std::optional<Toml> error = written.find("error")) reports.error = parsed(*error, scope, parse_expression);
+      if (const std::optional<Toml> error = written.find("error"))
+        reports.error = parsed(*error, scope, parse_expression);
       reports.codes = constants(written, "codes");
     } else if (written.text() == "errno") {
       reports.way = Reporting::Way::minus_one;
@@ -195,7 +209,8 @@ class Reader {
 
     clause.source = written.text("source", clause.source);
     clause.cause = written.text("cause", clause.cause);
-    if (const std::optional<Toml> when = written.find("when")) clause.when = before_call(*when, scope, parse_condition);
+    if (const std::optional<Toml> when = written.find("when"))
+      clause.when = before_call(*when, scope, parse_condition);
     if (clause.is_postcondition()) clause.that = parsed(written.at("that"), scope, parse_condition);
     if (kind == Kind::ends) {
       clause.by_signal = written.find("signal").has_value();
@@ -212,8 +227,10 @@ class Reader {
     const Toml ulps = written.at("ulps");
     // A family can give its tolerance only as a string.
     reference.ulps = ulps.is_text() ? std::strtod(ulps.text().c_str(), nullptr) : ulps.number();
-    for (const Toml& item : written.at("of").items()) reference.of.push_back(parsed(item, scope, parse_expression));
-    for (const Toml& item : written.at("gives").items()) reference.gives.push_back(parsed(item, scope, parse_expression));
+    for (const Toml& item : written.at("of").items())
+      reference.of.push_back(parsed(item, scope, parse_expression));
+    for (const Toml& item : written.at("gives").items())
+      reference.gives.push_back(parsed(item, scope, parse_expression));
     if (reference.of.size() + reference.gives.size() > Contract::max_reals) {
       written.fail(fmt::format("\"of\" and \"gives\" hold more than {} expressions", Contract::max_reals));
     }
@@ -229,7 +246,8 @@ class Reader {
 
 Contract read_contract(const WrittenFunction& written, const ContractContext& context) {
   const Toml& table = written.table;
-  static const std::vector<std::string> keys = body_keys({"signature", "call", "macro", "only", "without", "each", "header"});
+  static const std::vector<std::string> keys =
+      body_keys({"signature", "call", "macro", "only", "without", "each", "header"});
   table.allow_only(keys);
   Contract contract{.function = written.function(), .place = table.place()};
   if (contract.function != table.key()) contract.form = table.key().substr(contract.function.size() + 1);
@@ -239,12 +257,14 @@ Contract read_contract(const WrittenFunction& written, const ContractContext& co
   const std::string standard = written.file.text("standard");
   contract.source = table.text("source", standard.empty() ? "" : standard + ", " + contract.function);
   contract.header = table.text("header", written.file.text("header"));
-  if (contract.header.empty()) table.fail(fmt::format("{} needs a \"header\", here or at the top of the file", table.key()));
+  if (contract.header.empty())
+    table.fail(fmt::format("{} needs a \"header\", here or at the top of the file", table.key()));
   contract.headers.insert(contract.header);
   for (const std::string& header : written.file.texts("headers")) contract.headers.insert(header);
   for (const std::string& library : written.file.texts("libraries")) {
     const bool is_path = library.find('/') != std::string::npos;
-    contract.libraries.push_back(is_path ? std::filesystem::absolute(table.folder() / library).lexically_normal().string() : library);
+    contract.libraries.push_back(
+        is_path ? std::filesystem::absolute(table.folder() / library).lexically_normal().string() : library);
   }
   contract.macro = table.boolean("macro", false);
   read_signature(contract, table, context.dictionary);
@@ -257,11 +277,13 @@ Contract read_contract(const WrittenFunction& written, const ContractContext& co
   Reader reader(contract, context);
   reader.read_body(table, scope, {.cause = written.family, .source = contract.source});
   for (const Deviation& deviation : context.deviations) {
-    if (matches_any(deviation.functions, contract.function) || matches_any(deviation.functions, contract.name())) {
+    if (matches_any(deviation.functions, contract.function) ||
+        matches_any(deviation.functions, contract.name())) {
       reader.read_deviation(deviation.entry, scope);
     }
   }
-  std::ranges::stable_partition(contract.clauses, [](const Clause& clause) { return clause.kind == Kind::undefined; });
+  std::ranges::stable_partition(contract.clauses,
+                                [](const Clause& clause) { return clause.kind == Kind::undefined; });
   return contract;
 }
 

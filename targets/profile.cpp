@@ -20,27 +20,33 @@ std::filesystem::path locate(const std::string& name, const std::filesystem::pat
                                        suggestion(name, known), fmt::join(known, ", ")));
 }
 
-std::vector<std::filesystem::path> folders(const Toml& file, const char* key, const std::filesystem::path& beside) {
+std::vector<std::filesystem::path> folders(const Toml& file, const char* key,
+                                           const std::filesystem::path& beside) {
   std::vector<std::filesystem::path> found;
   for (const std::string& name : file.texts(key)) {
     found.push_back((beside / name).lexically_normal());
-    if (!std::filesystem::is_directory(found.back())) file.at(key).fail(fmt::format("there is no folder {}", found.back().string()));
+    if (!std::filesystem::is_directory(found.back()))
+      file.at(key).fail(fmt::format("there is no folder {}", found.back().string()));
   }
   return found;
 }
 
 void read_into(Profile& profile, const std::filesystem::path& path, const std::filesystem::path& built_in) {
   const Toml file = Toml::read(path);
-  const auto is_same = [&](const std::filesystem::path& other) { return std::filesystem::equivalent(other, path); };
+  const auto is_same = [&](const std::filesystem::path& other) {
+    return std::filesystem::equivalent(other, path);
+  };
   if (std::ranges::any_of(profile.files, is_same)) file.fail("the profile includes this file twice");
   profile.files.push_back(path);
   file.allow_only({"extends", "adds", "include", "documented"});
   if (const std::optional<Toml> base = file.find("extends")) {
     read_into(profile, locate(base->text(), built_in, path.parent_path()), built_in);
   }
-  for (const std::filesystem::path& folder : folders(file, "adds", path.parent_path())) profile.adds.push_back(folder);
+  for (const std::filesystem::path& folder : folders(file, "adds", path.parent_path()))
+    profile.adds.push_back(folder);
   for (const std::filesystem::path& folder : folders(file, "include", path.parent_path())) {
-    for (const std::filesystem::path& included : toml_files_in(folder)) read_into(profile, included, built_in);
+    for (const std::filesystem::path& included : toml_files_in(folder))
+      read_into(profile, included, built_in);
   }
   for (const Toml& entry : file.items("documented")) {
     entry.allow_only({"functions", "when", "clauses", "outcomes", "says", "source"});

@@ -52,12 +52,14 @@ Parameter read_parameter(const std::string& part, const Toml& written, Dictionar
 
 void narrow(Contract& contract, const Toml& list, bool keep_listed) {
   const auto parameter = std::ranges::find(contract.parameters, list.key(), &Parameter::name);
-  if (parameter == contract.parameters.end()) list.fail(fmt::format("there is no parameter \"{}\"", list.key()));
+  if (parameter == contract.parameters.end())
+    list.fail(fmt::format("there is no parameter \"{}\"", list.key()));
   const std::vector<std::string> listed = list.texts();
   const std::vector<std::string> known = parameter->type->value_names();
   for (const std::string& name : listed) {
     if (std::ranges::find(known, name) != known.end()) continue;
-    list.fail(fmt::format("type \"{}\" has no value \"{}\"{}", parameter->type->name, name, suggestion(name, known)));
+    list.fail(fmt::format("type \"{}\" has no value \"{}\"{}", parameter->type->name, name,
+                          suggestion(name, known)));
   }
   std::erase_if(parameter->values, [&](std::uint16_t value) {
     return (std::ranges::find(listed, known[value]) != listed.end()) != keep_listed;
@@ -70,12 +72,14 @@ void narrow(Contract& contract, const Toml& list, bool keep_listed) {
 void read_signature(Contract& contract, const Toml& table, Dictionary& dictionary) {
   const Toml written = table.at("signature");
   const std::vector<std::string> parts = parts_of(written);
-  if (parts.size() - 1 > Contract::max_parameters) written.fail(fmt::format("more than {} parameters", Contract::max_parameters));
+  if (parts.size() - 1 > Contract::max_parameters)
+    written.fail(fmt::format("more than {} parameters", Contract::max_parameters));
   contract.result_type = parts[0];
   std::vector<std::string> passed;
   for (size_t i = 1; i < parts.size(); ++i) {
     Parameter parameter = read_parameter(parts[i], written, dictionary);
-    if (std::ranges::find(contract.parameters, parameter.name, &Parameter::name) != contract.parameters.end()) {
+    if (std::ranges::find(contract.parameters, parameter.name, &Parameter::name) !=
+        contract.parameters.end()) {
       written.fail(fmt::format("two parameters are named \"{}\"", parameter.name));
     }
     if (parameter.type->setting == Setting::none) passed.push_back(parameter.name);

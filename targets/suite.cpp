@@ -13,13 +13,15 @@ namespace {
 namespace fs = std::filesystem;
 
 const std::vector<std::string>& file_keys() {
-  static const std::vector<std::string> keys{"header", "headers", "libraries", "support", "standard", "group", "each", "type"};
+  static const std::vector<std::string> keys{"header",   "headers", "libraries", "support",
+                                             "standard", "group",   "each",      "type"};
   return keys;
 }
 
 void define(std::map<std::string, Toml>& known, const Toml& table, std::string_view what) {
   const auto [entry, is_new] = known.try_emplace(table.key(), table);
-  if (!is_new) table.fail(fmt::format("{} \"{}\" is already defined at {}", what, table.key(), entry->second.place()));
+  if (!is_new)
+    table.fail(fmt::format("{} \"{}\" is already defined at {}", what, table.key(), entry->second.place()));
 }
 
 }  // namespace
@@ -50,7 +52,9 @@ Suite::Suite(const std::string& name, const std::string& profile, const fs::path
   if (!is_built_in) {
     suite_files.clear();
     // The profile speaks of the system's functions, which a suite's own of the same name need not match.
-    std::erase_if(profile_.deviations, [&](const Deviation& deviation) { return deviation.entry.place().starts_with(data.string()); });
+    std::erase_if(profile_.deviations, [&](const Deviation& deviation) {
+      return deviation.entry.place().starts_with(data.string());
+    });
     for (const fs::path& file : fs::is_directory(name) ? toml_files_in(name) : std::vector<fs::path>{name}) {
       suite_files.push_back(read_definitions(file));
       own_folders_ = {fs::absolute(file).parent_path()};
@@ -62,10 +66,13 @@ Suite::Suite(const std::string& name, const std::string& profile, const fs::path
 
 Toml Suite::read_definitions(const fs::path& path) {
   Toml file = Toml::read(path);
-  const auto is_same = [&](const fs::path& other) { return other.filename() == path.filename() && fs::equivalent(other, path); };
+  const auto is_same = [&](const fs::path& other) {
+    return other.filename() == path.filename() && fs::equivalent(other, path);
+  };
   if (std::ranges::any_of(files_, is_same)) return file;
   files_.push_back(path);
-  for (const std::string& support : file.texts("support")) support_.load((path.parent_path() / support).lexically_normal());
+  for (const std::string& support : file.texts("support"))
+    support_.load((path.parent_path() / support).lexically_normal());
   for (const Toml& group : file.items("group")) define(groups_, group, "group");
   for (const Toml& family : file.items("each")) define(families_, family, "family");
   std::vector<std::string> headers = file.texts("headers");
@@ -77,7 +84,8 @@ Toml Suite::read_definitions(const fs::path& path) {
 void Suite::add_functions(const Toml& file) {
   for (const Toml& table : file.items()) {
     if (std::ranges::find(file_keys(), table.key()) != file_keys().end()) continue;
-    if (!table.is_table()) table.fail(fmt::format("unknown key \"{}\"{}", table.key(), suggestion(table.key(), file_keys())));
+    if (!table.is_table())
+      table.fail(fmt::format("unknown key \"{}\"{}", table.key(), suggestion(table.key(), file_keys())));
     std::optional<Toml> each = table.find("each");
     if (!each) {
       add_function({table, file});
@@ -90,7 +98,8 @@ void Suite::add_functions(const Toml& file) {
     }
     for (const Toml& member : each->items()) {
       std::map<std::string, std::string> replacements;
-      for (const Toml& item : member.items()) replacements[item.key()] = item.is_text() ? item.text() : std::to_string(item.integer());
+      for (const Toml& item : member.items())
+        replacements[item.key()] = item.is_text() ? item.text() : std::to_string(item.integer());
       // A name such as "{name}" does not tell one family from another; its first member does.
       const std::string family = functions_.empty() || functions_.back().table.place() != table.place()
                                      ? table.with(replacements).key()
@@ -103,7 +112,8 @@ void Suite::add_functions(const Toml& file) {
 void Suite::add_function(WrittenFunction written) {
   const auto [entry, is_new] = numbers_.try_emplace(written.table.key(), functions_.size());
   if (!is_new) {
-    written.table.fail(fmt::format("\"{}\" is already defined at {}", entry->first, functions_[entry->second].table.place()));
+    written.table.fail(fmt::format("\"{}\" is already defined at {}", entry->first,
+                                   functions_[entry->second].table.place()));
   }
   functions_.push_back(std::move(written));
 }

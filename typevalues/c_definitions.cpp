@@ -50,7 +50,8 @@ class NameFinder {
     if (first == "=") initialising_ = true;
     if (initialising_) return group_at(rest).size();
     if (first == "struct" || first == "union" || first == "enum") return tagged_type(rest);
-    if (first == "(" && text(1) == "*") names_.push_back({std::string(text(text(2) == "volatile" || text(2) == "const" ? 3 : 2))});
+    if (first == "(" && text(1) == "*")
+      names_.push_back({std::string(text(text(2) == "volatile" || text(2) == "const" ? 3 : 2))});
     if (rest[0].kind != CToken::Kind::word) {
       type_.append(first);
       return group_at(rest).size();
@@ -73,7 +74,8 @@ class NameFinder {
     if (head == 2) names_.push_back({"struct " + std::string(rest[1].text)});
     const Tokens body = group_at(rest.subspan(head));
     if (rest[0].text == "enum") {
-      for (const std::string_view constant : item_heads(body)) names_.push_back({std::string(constant), Sort::number});
+      for (const std::string_view constant : item_heads(body))
+        names_.push_back({std::string(constant), Sort::number});
     }
     return head + body.size();
   }
@@ -116,7 +118,8 @@ size_t end_of_directive(std::string_view source, size_t start) {
 
 // Just after the last blank line in `gap`, if it has one.
 std::optional<size_t> after_blank_line(std::string_view gap) {
-  for (size_t end = gap.rfind('\n'); end != std::string_view::npos && end > 0; end = gap.rfind('\n', end - 1)) {
+  for (size_t end = gap.rfind('\n'); end != std::string_view::npos && end > 0;
+       end = gap.rfind('\n', end - 1)) {
     const size_t before = gap.find_last_not_of(" \t\r", end - 1);
     if (before != std::string_view::npos && gap[before] == '\n') return end + 1;
   }
@@ -137,7 +140,8 @@ CFile cut_into_definitions(std::string_view source) {
   const auto begin_paragraph = [&](size_t next) {
     std::vector<DefinedName> names = NameFinder().names_in(code);
     names.insert(names.end(), macros.begin(), macros.end());
-    if (!names.empty()) file.paragraphs.push_back({source.substr(start, end - start), line, std::move(names)});
+    if (!names.empty())
+      file.paragraphs.push_back({source.substr(start, end - start), line, std::move(names)});
     line += static_cast<size_t>(std::ranges::count(source.substr(start, next - start), '\n'));
     start = next;
     code.clear();

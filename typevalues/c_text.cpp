@@ -11,7 +11,8 @@ namespace {
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool is_word_letter(char letter) {
-  return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z');
+  return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
+         (letter >= 'A' && letter <= 'Z');
 }
 
 size_t end_of_blank(std::string_view source, size_t at) {
@@ -32,7 +33,8 @@ size_t end_of_blank(std::string_view source, size_t at) {
 
 size_t quoted_size(std::string_view rest, size_t opening) {
   size_t size = opening + 1;
-  while (size < rest.size() && rest[size] != rest[opening] && rest[size] != '\n') size += rest[size] == '\\' ? 2U : 1U;
+  while (size < rest.size() && rest[size] != rest[opening] && rest[size] != '\n')
+    size += rest[size] == '\\' ? 2U : 1U;
   return size + 1;
 }
 
@@ -56,7 +58,8 @@ CToken first_token(std::string_view rest) {
     return {CToken::Kind::quoted, rest.substr(0, quoted_size(rest, letters))};
   }
   if (letters > 0) return {CToken::Kind::word, rest.substr(0, letters)};
-  static constexpr std::array<std::string_view, 10> pairs{"->", "=>", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"};
+  static constexpr std::array<std::string_view, 10> pairs{
+      "->", "=>", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"};
   const bool is_pair = std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end();
   return {CToken::Kind::mark, rest.substr(0, is_pair ? 2 : 1)};
 }
@@ -90,7 +93,8 @@ std::vector<CName> c_names(std::string_view source) {
   return names;
 }
 
-std::string rename(std::string_view source, const std::function<std::optional<std::string>(const CName&)>& replacement) {
+std::string rename(std::string_view source,
+                   const std::function<std::optional<std::string>(const CName&)>& replacement) {
   std::string renamed;
   const char* copied = source.data();
   for (const CName& name : c_names(source)) {
@@ -118,8 +122,9 @@ bool points_to_const(std::string_view type) {
 
 Sort sort_of(std::string_view type) {
   if (type.find('*') != std::string_view::npos) return Sort::pointer;
-  static constexpr std::array<std::string_view, 11> numbers{
-      "char", "short", "int", "long", "unsigned", "float", "double", "size_t", "ssize_t", "off_t", "__int128"};
+  static constexpr std::array<std::string_view, 11> numbers{"char",     "short", "int",     "long",
+                                                            "unsigned", "float", "double",  "size_t",
+                                                            "ssize_t",  "off_t", "__int128"};
   for (const CToken& token : c_tokens(type)) {
     if (token.text == "bool" || token.text == "_Bool") return Sort::truth;
     if (std::ranges::find(numbers, token.text) != numbers.end()) return Sort::number;

@@ -32,7 +32,8 @@ struct CName {
 std::vector<CName> c_names(std::string_view source);
 
 // The source with those names replaced for which `replacement` gives something.
-std::string rename(std::string_view source, const std::function<std::optional<std::string>(const CName&)>& replacement);
+std::string rename(std::string_view source,
+                   const std::function<std::optional<std::string>(const CName&)>& replacement);
 
 // `type name`, also where the type's own syntax would surround the name.
 std::string c_declaration(std::string_view type, std::string_view name);

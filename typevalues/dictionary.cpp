@@ -34,18 +34,21 @@ void put(std::vector<Named>& items, Named item) {
 std::vector<Value>::iterator value_named(Type& type, const std::string& name, const Toml& asker) {
   const auto found = std::ranges::find(type.values, name, &Value::name);
   if (found == type.values.end()) {
-    asker.fail(fmt::format("type \"{}\" has no value \"{}\"{}", type.name, name, suggestion(name, type.value_names())));
+    asker.fail(fmt::format("type \"{}\" has no value \"{}\"{}", type.name, name,
+                           suggestion(name, type.value_names())));
   }
   return found;
 }
 
 void require_fact(const Type& type, const std::string& name, const Toml& asker) {
   if (type.fact_named(name)) return;
-  asker.fail(fmt::format("type \"{}\" has no fact \"{}\"{}", type.name, name, suggestion(name, type.fact_names())));
+  asker.fail(
+      fmt::format("type \"{}\" has no fact \"{}\"{}", type.name, name, suggestion(name, type.fact_names())));
 }
 
 void require_name(const Toml& written, const std::string& name) {
-  if (!is_c_name(name)) written.fail(fmt::format("\"{}\" is not a name of letters, digits and _", written.key()));
+  if (!is_c_name(name))
+    written.fail(fmt::format("\"{}\" is not a name of letters, digits and _", written.key()));
 }
 
 void inherit(Type& type, const Type& parent) {
@@ -58,7 +61,8 @@ void inherit(Type& type, const Type& parent) {
     if (!type.fact_named(fact.name)) type.facts.push_back(fact);
   }
   for (const Value& value : parent.values) {
-    if (std::ranges::find(type.values, value.name, &Value::name) == type.values.end()) type.values.push_back(value);
+    if (std::ranges::find(type.values, value.name, &Value::name) == type.values.end())
+      type.values.push_back(value);
   }
 }
 
@@ -68,7 +72,8 @@ void read_facts(Type& type, const Toml& table) {
   for (const bool is_number : {false, true}) {
     for (const Toml& fact : table.items(is_number ? "numbers" : "facts")) {
       require_name(fact, fact.key());
-      written.emplace(std::pair(fact.line(), written.size()), Fact{fact.key(), is_number, fact.text(), fact.place()});
+      written.emplace(std::pair(fact.line(), written.size()),
+                      Fact{fact.key(), is_number, fact.text(), fact.place()});
     }
   }
   for (auto& [position, fact] : written) put(type.facts, std::move(fact));
@@ -99,7 +104,8 @@ Choice one_of(const Toml& written, const std::map<std::string, Choice>& choices)
   const auto found = choices.find(written.text());
   if (found != choices.end()) return found->second;
   std::string known;
-  for (const auto& [name, choice] : choices) known += fmt::format("{}\"{}\"", known.empty() ? "" : ", ", name);
+  for (const auto& [name, choice] : choices)
+    known += fmt::format("{}\"{}\"", known.empty() ? "" : ", ", name);
   written.fail(fmt::format("\"{}\" must be one of {}", written.key(), known));
 }
 
@@ -107,9 +113,9 @@ std::optional<RandomValues> read_random(const Toml& written) {
   if (written.is_boolean() && !written.boolean()) return std::nullopt;
   written.allow_only({"stream", "make"});
   using enum RandomValues::Stream;
-  return RandomValues{
-      one_of<RandomValues::Stream>(written.at("stream"), {{"bytes", bytes}, {"text", text}, {"integer", integer}}),
-      written.at("make").text()};
+  return RandomValues{one_of<RandomValues::Stream>(written.at("stream"),
+                                                   {{"bytes", bytes}, {"text", text}, {"integer", integer}}),
+                      written.at("make").text()};
 }
 
 }  // namespace
@@ -133,7 +139,8 @@ void Dictionary::add_file(const Toml& file) {
 
 void Dictionary::add_type(const Toml& table, const std::vector<std::string>& headers) {
   const auto [entry, is_new] = written_.try_emplace(table.key(), Written{table, headers});
-  if (!is_new) table.fail(fmt::format("type \"{}\" is already defined at {}", table.key(), entry->second.table.place()));
+  if (!is_new)
+    table.fail(fmt::format("type \"{}\" is already defined at {}", table.key(), entry->second.table.place()));
 }
 
 const Type& Dictionary::type(const std::string& name, const Toml& asker) {
@@ -148,9 +155,11 @@ const Type& Dictionary::type(const std::string& name, const Toml& asker) {
     asker.fail(fmt::format("unknown type \"{}\"{}", base, suggestion(base, known)));
   }
   if (!being_read_.insert(base).second) asker.fail(fmt::format("type \"{}\" inherits from itself", base));
-  if (being_read_.size() > max_inheritance) asker.fail(fmt::format("types inherit more than {} deep", max_inheritance));
+  if (being_read_.size() > max_inheritance)
+    asker.fail(fmt::format("types inherit more than {} deep", max_inheritance));
   Toml table = written->second.table;
-  if (bracket != std::string::npos) table = table.with({{"T", name.substr(bracket + 1, name.size() - bracket - 2)}});
+  if (bracket != std::string::npos)
+    table = table.with({{"T", name.substr(bracket + 1, name.size() - bracket - 2)}});
   Type type = read(table, written->second.headers);
   type.name = name;
   being_read_.erase(base);
@@ -165,7 +174,8 @@ std::vector<const Type*> Dictionary::all() {
 }
 
 Type Dictionary::read(const Toml& table, const std::vector<std::string>& headers) {
-  table.allow_only({"c", "inherits", "without", "facts", "numbers", "values", "ordinary", "random", "setting", "undo"});
+  table.allow_only(
+      {"c", "inherits", "without", "facts", "numbers", "values", "ordinary", "random", "setting", "undo"});
   Type made{.name = table.key(),
             .c = table.text("c"),
             .place = table.place(),
@@ -173,16 +183,19 @@ Type Dictionary::read(const Toml& table, const std::vector<std::string>& headers
             .undo = table.text("undo")};
   for (const std::string& parent : table.texts("inherits")) inherit(made, type(parent, table.at("inherits")));
   if (made.c.empty()) made.c = table.at("c").text();
-  for (const std::string& name : table.texts("without")) made.values.erase(value_named(made, name, table.at("without")));
+  for (const std::string& name : table.texts("without"))
+    made.values.erase(value_named(made, name, table.at("without")));
   read_facts(made, table);
   const std::vector<Toml> values = table.items("values");
-  if (made.values.size() + values.size() > max_values) table.fail(fmt::format("more than {} values", max_values));
+  if (made.values.size() + values.size() > max_values)
+    table.fail(fmt::format("more than {} values", max_values));
   for (const Toml& value : values) put(made.values, read_value(made, value));
-  for (const std::string& name : table.texts("ordinary")) value_named(made, name, table.at("ordinary"))->ordinary = true;
+  for (const std::string& name : table.texts("ordinary"))
+    value_named(made, name, table.at("ordinary"))->ordinary = true;
   if (const std::optional<Toml> random = table.find("random")) made.random = read_random(*random);
   if (const std::optional<Toml> setting = table.find("setting")) {
-    made.setting =
-        one_of<Setting>(*setting, {{"first", Setting::first}, {"inline", Setting::in_order}, {"last", Setting::last}});
+    made.setting = one_of<Setting>(
+        *setting, {{"first", Setting::first}, {"inline", Setting::in_order}, {"last", Setting::last}});
   }
   return made;
 }

@@ -22,7 +22,8 @@ Plan::Plan(const std::vector<std::vector<PlannedValue>>& parameters, Strength st
     Dimension& dimension = dimensions_.emplace_back();
     const bool has_ordinary = std::ranges::any_of(values, &PlannedValue::ordinary);
     for (const PlannedValue& value : values) {
-      if (value.ordinary || !has_ordinary) dimension.ordinary.push_back(static_cast<std::uint16_t>(dimension.hashes.size()));
+      if (value.ordinary || !has_ordinary)
+        dimension.ordinary.push_back(static_cast<std::uint16_t>(dimension.hashes.size()));
       dimension.hashes.push_back(hash_of(value.name, dimensions_.size()));
     }
   }
@@ -48,7 +49,8 @@ Plan::Plan(const std::vector<std::vector<PlannedValue>>& parameters, Strength st
 std::uint64_t Plan::combinations(std::uint32_t members) const {
   std::uint64_t product = 1;
   for (size_t i = 0; i < dimensions_.size(); ++i) {
-    if (has(members, i)) product = std::min<std::uint64_t>(product * dimensions_[i].hashes.size(), 1ULL << 46);
+    if (has(members, i))
+      product = std::min<std::uint64_t>(product * dimensions_[i].hashes.size(), 1ULL << 46);
   }
   return product;
 }

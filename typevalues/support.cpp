@@ -22,7 +22,8 @@ std::set<std::string_view> variables_in(std::string_view source) {
   for (size_t i = 1; i + 1 < tokens.size(); ++i) {
     if (tokens[i].kind != CToken::Kind::word || tokens[i + 1].text == "(") continue;
     const CToken& before = tokens[i - 1];
-    const bool after_type = before.text == "*" || (before.kind == CToken::Kind::word && before.text != "return");
+    const bool after_type =
+        before.text == "*" || (before.kind == CToken::Kind::word && before.text != "return");
     const bool assigned = tokens[i + 1].text == "=" && before.text != "." && before.text != "->";
     if (after_type || assigned) variables.insert(tokens[i].text);
   }
@@ -34,16 +35,18 @@ std::set<std::string_view> variables_in(std::string_view source) {
 void Support::load(const std::filesystem::path& file) {
   if (std::ranges::find(files_, file) != files_.end()) return;
   std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw std::runtime_error(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
+  if (!stream)
+    throw std::runtime_error(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
   const std::string source = (std::ostringstream() << stream.rdbuf()).str();
   files_.push_back(file);
   const CFile cut = cut_into_definitions(source);
   for (const Paragraph& paragraph : cut.paragraphs) {
-    const Definition& definition = definitions_.emplace_back(
-        Definition{std::string(paragraph.text), fmt::format("{}:{}", file.string(), paragraph.line), cut.headers});
+    const Definition& definition = definitions_.emplace_back(Definition{
+        std::string(paragraph.text), fmt::format("{}:{}", file.string(), paragraph.line), cut.headers});
     for (const DefinedName& defined : paragraph.names) {
       const Definition* first =
-          names_.try_emplace(defined.name, SupportName{&definition, defined.sort, defined.arity}).first->second.definition;
+          names_.try_emplace(defined.name, SupportName{&definition, defined.sort, defined.arity})
+              .first->second.definition;
       if (first != &definition) {
         throw std::runtime_error(
             fmt::format("{}: \"{}\" is already defined at {}", definition.place, defined.name, first->place));
@@ -77,7 +80,8 @@ std::string Support::Needs::add(std::string_view source) {
       found = replacements_.find("plain_" + std::string(name.text));
       if (found != nullptr) redirected = "plain_" + std::string(name.text);
     }
-    if (found == nullptr) found = name.tag ? support_.find("struct " + std::string(name.text)) : support_.find(name.text);
+    if (found == nullptr)
+      found = name.tag ? support_.find("struct " + std::string(name.text)) : support_.find(name.text);
     if (found == nullptr && name.called) found = replacements_.find(name.text);
     if (found == nullptr || seen_.contains(found->definition)) return redirected;
     if (found->arity && !name.called) {

@@ -53,7 +53,8 @@ Toml Toml::read(const std::filesystem::path& path) {
   }
   try {
     Toml root;
-    root.node_ = std::shared_ptr<const toml::node>(std::make_shared<toml::table>(toml::parse_file(path.string())));
+    root.node_ =
+        std::shared_ptr<const toml::node>(std::make_shared<toml::table>(toml::parse_file(path.string())));
     return root;
   } catch (const toml::parse_error& error) {
     throw std::runtime_error(
@@ -91,7 +92,9 @@ std::string Toml::filled(std::string text) const {
   return text;
 }
 
-std::filesystem::path Toml::folder() const { return std::filesystem::path(*node_of(node_).source().path).parent_path(); }
+std::filesystem::path Toml::folder() const {
+  return std::filesystem::path(*node_of(node_).source().path).parent_path();
+}
 
 size_t Toml::line() const { return node_of(node_).source().begin.line; }
 

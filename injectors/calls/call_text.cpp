@@ -11,7 +11,9 @@ using Form = Term::Form;
 
 bool is_comparison(const std::string& mark) { return precedence_of(mark) == precedence_of("=="); }
 
-bool may_be_number(const Condition& term) { return term->sort == Sort::number || term->sort == Sort::unknown; }
+bool may_be_number(const Condition& term) {
+  return term->sort == Sort::number || term->sort == Sort::unknown;
+}
 
 // Whether its C is wide already.
 bool is_exact(const Term& term) {
@@ -27,7 +29,8 @@ std::string CallText::operand(const Condition& condition) {
 }
 
 std::string CallText::exact(const Condition& condition) {
-  return may_be_number(condition) && !is_exact(*condition) ? "EXACT(" + (*this)(condition) + ")" : operand(condition);
+  return may_be_number(condition) && !is_exact(*condition) ? "EXACT(" + (*this)(condition) + ")"
+                                                           : operand(condition);
 }
 
 // With the left operand wide, C widens the right one.
@@ -38,7 +41,8 @@ std::string CallText::binary(const Term& term) {
   if (term.text == "*") return fmt::format("TIMES({}, {})", (*this)(left), (*this)(right));
   bool as_it_is = precedence_of(term.text) < precedence_of("==") || right->sort == Sort::pointer;
   if (is_comparison(term.text)) {
-    as_it_is |= right->form == Form::literal || right->sort == Sort::truth || (left->form == Form::fact && right->form == Form::fact);
+    as_it_is |= right->form == Form::literal || right->sort == Sort::truth ||
+                (left->form == Form::fact && right->form == Form::fact);
   }
   const std::string first = as_it_is ? operand(left) : exact(left);
   return fmt::format("{} {} {}", first, term.text, operand(right));
@@ -54,19 +58,23 @@ std::string CallText::operator()(const Condition& condition) {
     case Form::member: return operand(operands[0]) + term.text;
     case Form::index: return fmt::format("{}[{}]", operand(operands[0]), (*this)(operands[1]));
     case Form::size_of: return fmt::format("sizeof({})", operands.empty() ? term.text : (*this)(operands[0]));
-    case Form::unary: return term.text + (term.sort == Sort::number ? exact(operands[0]) : operand(operands[0]));
+    case Form::unary:
+      return term.text + (term.sort == Sort::number ? exact(operands[0]) : operand(operands[0]));
     case Form::binary: return binary(term);
     case Form::choice:
-      return fmt::format("{} ? {} : {}", operand(operands[0]), may_be_number(condition) ? exact(operands[1]) : operand(operands[1]),
+      return fmt::format("{} ? {} : {}", operand(operands[0]),
+                         may_be_number(condition) ? exact(operands[1]) : operand(operands[1]),
                          operand(operands[2]));
     case Form::old: {
       std::string expression = (*this)(operands[0]);
-      if (const auto same = std::ranges::find(olds_, expression, &Old::expression); same != olds_.end()) return same->name;
+      if (const auto same = std::ranges::find(olds_, expression, &Old::expression); same != olds_.end())
+        return same->name;
       return olds_.emplace_back(Old{fmt::format("old_{}", ++old_count_), std::move(expression)}).name;
     }
     case Form::call: {
       std::string arguments;
-      for (const Condition& argument : operands) arguments += (arguments.empty() ? "" : ", ") + (*this)(argument);
+      for (const Condition& argument : operands)
+        arguments += (arguments.empty() ? "" : ", ") + (*this)(argument);
       return fmt::format("{}({})", term.text, arguments);
     }
     case Form::literal:
@@ -98,14 +106,17 @@ std::string CallText::call() const {
 std::string CallText::outcome() {
   const Reporting& reports = contract_.reports;
   if (reports.way == Reporting::Way::never) return "  const bool failed = false;\n  const int error = 0;\n";
-  const std::string failed =
-      reports.way == Reporting::Way::minus_one ? fmt::format("result == ({})-1", contract_.result_type) : (*this)(reports.failed);
-  return fmt::format("  const bool failed = {};\n  const int error = failed ? {} : 0;\n", failed, operand(reports.error));
+  const std::string failed = reports.way == Reporting::Way::minus_one
+                                 ? fmt::format("result == ({})-1", contract_.result_type)
+                                 : (*this)(reports.failed);
+  return fmt::format("  const bool failed = {};\n  const int error = failed ? {} : 0;\n", failed,
+                     operand(reports.error));
 }
 
 const std::vector<std::string>& usual_headers() {
-  static const std::vector<std::string> headers{"errno.h",  "fcntl.h", "limits.h", "signal.h", "stdbool.h", "stddef.h",
-                                                "stdint.h", "stdio.h", "stdlib.h", "string.h", "unistd.h"};
+  static const std::vector<std::string> headers{"errno.h",   "fcntl.h",  "limits.h", "signal.h",
+                                                "stdbool.h", "stddef.h", "stdint.h", "stdio.h",
+                                                "stdlib.h",  "string.h", "unistd.h"};
   return headers;
 }
 

@@ -23,7 +23,8 @@ size_t line_in(std::string_view text, std::string_view file) {
 }
 
 // What follows each of `leads`, up to one of `stops`.
-std::set<std::string> words_after(std::string_view text, std::initializer_list<std::string_view> leads, std::string_view stops) {
+std::set<std::string> words_after(std::string_view text, std::initializer_list<std::string_view> leads,
+                                  std::string_view stops) {
   std::set<std::string> words;
   for (const std::string_view lead : leads) {
     for (size_t at = text.find(lead); at != npos; at = text.find(lead, at)) {
@@ -45,7 +46,8 @@ std::vector<CompileError> compile_errors(std::string_view output, std::string_vi
       const size_t own = line_in(line.substr(0, at), file);
       std::string_view message = line.substr(at + 7);
       message = message.substr(0, std::min(message.find(" [-W"), message.find(" (first use")));
-      CompileError& error = errors.emplace_back(CompileError{own != 0 ? own : including, std::string(message)});
+      CompileError& error =
+          errors.emplace_back(CompileError{own != 0 ? own : including, std::string(message)});
       if (message.find("undeclared") != npos || message.starts_with("implicit declaration")) {
         const size_t opening = message.find('\'') + 1;
         error.undeclared = message.substr(opening, message.find('\'', opening) - opening);
@@ -53,7 +55,8 @@ std::vector<CompileError> compile_errors(std::string_view output, std::string_vi
       in_error = true;
     } else if (line.find("warning: ") != npos) {
       in_error = false;
-    } else if (const size_t own = line_in(line, file); own != 0 && line.find(" from ") != npos && line.find("note: ") == npos) {
+    } else if (const size_t own = line_in(line, file);
+               own != 0 && line.find(" from ") != npos && line.find("note: ") == npos) {
       including = own;
     } else if (in_error && own != 0 && line.find("note: in expansion of macro") != npos) {
       errors.back().line = own;  // GCC ends with the outermost use.
@@ -63,7 +66,8 @@ std::vector<CompileError> compile_errors(std::string_view output, std::string_vi
 }
 
 std::set<std::string> undefined_symbols(std::string_view output) {
-  return words_after(output, {"undefined reference to `", "undefined reference to '", "undefined symbol: "}, "'\n");
+  return words_after(output, {"undefined reference to `", "undefined reference to '", "undefined symbol: "},
+                     "'\n");
 }
 
 std::set<std::string> libraries_not_found(std::string_view output) {

@@ -6,11 +6,14 @@
 
 namespace robust {
 
-Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain, std::span<const std::filesystem::path> readable,
-                 std::uint64_t memory, std::chrono::milliseconds timeout) {
+Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain,
+                 std::span<const std::filesystem::path> readable, std::uint64_t memory,
+                 std::chrono::milliseconds timeout) {
   // The same path everywhere, because its length would shift the stack.
   const std::filesystem::path inside = "/robust/runner";
-  Launch launch{.policy = {.visible = library_files(runner), .limits = {.memory = memory, .address_space = memory}, .supervises = true},
+  Launch launch{.policy = {.visible = library_files(runner),
+                           .limits = {.memory = memory, .address_space = memory},
+                           .supervises = true},
                 .command = {.arguments = {inside}, .environment = toolchain.environment},
                 .timeout = timeout};
   std::vector<Visible>& visible = launch.policy.visible;
@@ -20,11 +23,13 @@ Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain
   if (toolchain.preload.empty()) return launch;
 
   for (const Visible& needed : library_files(toolchain.preload)) visible.push_back(needed);
-  if (!read_elf(toolchain.preload)) throw std::runtime_error(toolchain.preload.string() + " is not a shared library");
+  if (!read_elf(toolchain.preload))
+    throw std::runtime_error(toolchain.preload.string() + " is not a shared library");
   // The loader splits LD_PRELOAD at blanks and colons, and has no way to quote them.
   const bool is_plain = toolchain.preload.string().find_first_of(" :") == std::string::npos;
   if (!is_plain) visible.push_back({toolchain.preload, "/robust/preload.so"});
-  launch.command.environment.push_back("LD_PRELOAD=" + (is_plain ? toolchain.preload.string() : "/robust/preload.so"));
+  launch.command.environment.push_back("LD_PRELOAD=" +
+                                       (is_plain ? toolchain.preload.string() : "/robust/preload.so"));
   return launch;
 }
 

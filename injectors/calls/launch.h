@@ -13,7 +13,8 @@ namespace robust {
 // The environment in which every case starts, before the user's additions.
 inline const std::vector<std::string> case_environment{"PATH=/usr/bin:/bin", "HOME=/tmp/case", "TZ=UTC0"};
 
-Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain, std::span<const std::filesystem::path> readable,
-                 std::uint64_t memory, std::chrono::milliseconds timeout);
+Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain,
+                 std::span<const std::filesystem::path> readable, std::uint64_t memory,
+                 std::chrono::milliseconds timeout);
 
 }  // namespace robust

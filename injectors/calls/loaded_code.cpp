@@ -29,9 +29,12 @@ bool is_libc(const LoadedCode::Object& object) {
 
 // musl keeps its version nowhere but in a string of its own, of digits and dots, which its loader prints.
 std::string musl_version(const std::string& file) {
-  for (size_t at = file.find(std::string("\0001.", 3)); at != std::string::npos; at = file.find(std::string("\0001.", 3), at + 1)) {
+  for (size_t at = file.find(std::string("\0001.", 3)); at != std::string::npos;
+       at = file.find(std::string("\0001.", 3), at + 1)) {
     const std::string word = file.c_str() + at + 1;
-    if (word.size() >= 5 && std::ranges::count(word.substr(0, 6), '.') == 2 && word.find_first_not_of("0123456789.") >= 5) return " " + word;
+    if (word.size() >= 5 && std::ranges::count(word.substr(0, 6), '.') == 2 &&
+        word.find_first_not_of("0123456789.") >= 5)
+      return " " + word;
   }
   return "";
 }
@@ -47,7 +50,8 @@ LoadedCode::LoadedCode(const Greeting& greeting, const Launch& launch) {
     if (inside == launch.command.arguments[0]) continue;
     size_t dash = 0;
     const std::uint64_t start = std::stoull(line, &dash, 16);
-    if (libraries_.empty() || libraries_.back().inside != inside) libraries_.push_back({inside, on_host(inside, launch.policy), start});
+    if (libraries_.empty() || libraries_.back().inside != inside)
+      libraries_.push_back({inside, on_host(inside, launch.policy), start});
     libraries_.back().end = std::stoull(line.substr(dash + 1), nullptr, 16);
   }
   std::ranges::stable_partition(libraries_, is_libc);
@@ -61,7 +65,8 @@ CrashSite LoadedCode::site_of(std::uint64_t instruction) const {
   for (const Object& object : libraries_) {
     if (instruction < object.start || instruction >= object.end) continue;
     const std::uint64_t offset = instruction - object.start;
-    return {find_place(object.host, offset).function, fmt::format("{}+{:#x}", object.inside.filename().string(), offset)};
+    return {find_place(object.host, offset).function,
+            fmt::format("{}+{:#x}", object.inside.filename().string(), offset)};
   }
   return {};
 }

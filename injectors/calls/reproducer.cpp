@@ -25,32 +25,38 @@ std::string for_eval(const std::vector<std::string>& words) {
 
 }  // namespace
 
-ReproducerWriter::ReproducerWriter(const Support& support, const BuiltRunner& built, const Toolchain& toolchain,
-                                   const Launch& launch, const std::filesystem::path& data)
+ReproducerWriter::ReproducerWriter(const Support& support, const BuiltRunner& built,
+                                   const Toolchain& toolchain, const Launch& launch,
+                                   const std::filesystem::path& data)
     : support_(support), built_(built), toolchain_(toolchain), launch_(launch) {
   const std::filesystem::path own = data / "injectors/calls/reproducer";
   instruments_.load(data / "injectors/calls/c/plain.h");
   instruments_.load(own / "c/instruments.h");
   script_ = read_file(own / "run.sh.in");
   fixed_files_["reproducer.h"] = replaced(read_file(own / "c/reproducer.h"), "../../../c/", "");
-  for (const char* name : {"confinement.c", "confinement.h"}) fixed_files_[name] = read_file(data / "injectors/c" / name);
+  for (const char* name : {"confinement.c", "confinement.h"})
+    fixed_files_[name] = read_file(data / "injectors/c" / name);
   const std::string preload = toolchain.preload.empty() ? "" : read_file(toolchain.preload);
   for (const std::string& name : instruments_.names()) {
-    if (name.starts_with("plain_") && preload.find(name.substr(6) + '\0') != std::string::npos) interposed_.insert(name.substr(6));
+    if (name.starts_with("plain_") && preload.find(name.substr(6) + '\0') != std::string::npos)
+      interposed_.insert(name.substr(6));
   }
 }
 
 std::string ReproducerWriter::settings(const FailedCase& failed) const {
   std::string lines;
-  if (!toolchain_.preload.empty()) lines += fmt::format("#define PRELOAD {}\n", c_literal(toolchain_.preload.string()));
+  if (!toolchain_.preload.empty())
+    lines += fmt::format("#define PRELOAD {}\n", c_literal(toolchain_.preload.string()));
   std::string visible;
   for (const Visible& path : launch_.policy.visible) {
-    if (path.inside == path.host && path.host != toolchain_.preload) visible += " " + c_literal(path.host.string()) + ",";
+    if (path.inside == path.host && path.host != toolchain_.preload)
+      visible += " " + c_literal(path.host.string()) + ",";
   }
   if (!visible.empty()) lines += "#define VISIBLE" + visible + "\n";
   lines += "#define ENVIRONMENT";
   for (const std::string& variable : toolchain_.environment) lines += " " + c_literal(variable) + ",";
-  lines += fmt::format("\n#define SECONDS {}\n", std::chrono::ceil<std::chrono::seconds>(launch_.timeout).count());
+  lines +=
+      fmt::format("\n#define SECONDS {}\n", std::chrono::ceil<std::chrono::seconds>(launch_.timeout).count());
   return failed.seen.contained ? lines + "#define CONTAINED true\n" : lines;
 }
 
@@ -69,14 +75,18 @@ std::string ReproducerWriter::script(const Contract& contract) const {
   return replaced(text, "@COMPILER@", for_eval(toolchain_.compiler));
 }
 
-std::map<std::string, std::string> ReproducerWriter::files(const Finding& finding, const FailedCase& failed) const {
+std::map<std::string, std::string> ReproducerWriter::files(const Finding& finding,
+                                                           const FailedCase& failed) const {
   const Contract& contract = failed.judge.contract();
   // The values must not depend on the function that is at fault, nor on any that is interposed.
-  Support::Needs needs(support_, instruments_, [&](std::string_view name) { return name == contract.function || interposed_.contains(name); });
+  Support::Needs needs(support_, instruments_, [&](std::string_view name) {
+    return name == contract.function || interposed_.contains(name);
+  });
   const std::string test_case = needs.add(reproducer_case(failed, support_));
 
   std::set<std::string> headers = contract.headers;
-  for (const Parameter& parameter : contract.parameters) headers.insert(parameter.type->headers.begin(), parameter.type->headers.end());
+  for (const Parameter& parameter : contract.parameters)
+    headers.insert(parameter.type->headers.begin(), parameter.type->headers.end());
   std::string definitions;
   for (const Definition& needed : needs.definitions()) {
     headers.insert(needed.headers.begin(), needed.headers.end());
@@ -88,7 +98,8 @@ std::map<std::string, std::string> ReproducerWriter::files(const Finding& findin
   }
   text += "#define _GNU_SOURCE\n" + settings(failed) + "#include \"reproducer.h\"\n\n";
   for (const std::string& header : headers) {
-    const bool is_there = std::ranges::count(usual_headers(), header) > 0 || built_.left_out.contains(header_key(header));
+    const bool is_there =
+        std::ranges::count(usual_headers(), header) > 0 || built_.left_out.contains(header_key(header));
     if (!is_there) text += fmt::format("#include <{}>\n", header);
   }
   std::map<std::string, std::string> all = fixed_files_;

@@ -23,8 +23,8 @@ struct FailedCase {
 
 class ReproducerWriter {
  public:
-  ReproducerWriter(const Support& support, const BuiltRunner& built, const Toolchain& toolchain, const Launch& launch,
-                   const std::filesystem::path& data);
+  ReproducerWriter(const Support& support, const BuiltRunner& built, const Toolchain& toolchain,
+                   const Launch& launch, const std::filesystem::path& data);
 
   // File name to content.
   std::map<std::string, std::string> files(const Finding& finding, const FailedCase& failed) const;

@@ -18,16 +18,19 @@ std::string make_of(const Type& type, const Choice& choice) {
   if (choice.index != RANDOM_VALUE) return type.values[choice.index].make;
   std::int64_t number = 0;
   std::memcpy(&number, choice.data.data(), std::min(sizeof number, choice.data.size()));
-  return random_make(type, c_literal(choice.data), std::to_string(choice.data.size()), fmt::format("(int64_t){:#x}", static_cast<std::uint64_t>(number)));
+  return random_make(type, c_literal(choice.data), std::to_string(choice.data.size()),
+                     fmt::format("(int64_t){:#x}", static_cast<std::uint64_t>(number)));
 }
 
 // A parameter keeps its name unless that would hide something.
 std::vector<std::string> variables(const FailedCase& failed, const Support& support) {
   const Contract& contract = failed.judge.contract();
-  std::set<std::string, std::less<>> taken{contract.function, "account", "calling", "returned", "demand", "result", "failed", "error",
-                                           "stdin",           "stdout",  "stderr",  "complex",  "unix",   "linux"};
+  std::set<std::string, std::less<>> taken{contract.function, "account", "calling", "returned", "demand",
+                                           "result",          "failed",  "error",   "stdin",    "stdout",
+                                           "stderr",          "complex", "unix",    "linux"};
   for (size_t i = 0; i < contract.parameters.size(); ++i) {
-    const std::string text = make_of(*contract.parameters[i].type, *failed.values[i]) + " " + contract.parameters[i].type->c;
+    const std::string text =
+        make_of(*contract.parameters[i].type, *failed.values[i]) + " " + contract.parameters[i].type->c;
     for (const CName& name : c_names(text)) taken.emplace(name.text);
   }
   std::vector<std::string> names;
@@ -52,7 +55,9 @@ class CaseWriter {
         contract_(failed.judge.contract()),
         text_(contract_, variables(failed, support), [&failed](const Term& parameter, const Term& fact) {
           const std::int64_t value = failed.values[parameter.number]->facts[fact.number];
-          const std::string literal = fact.sort == Sort::truth ? (value != 0 ? "true" : "false") : value < 0 ? fmt::format("({}L)", value) : fmt::format("{}L", value);
+          const std::string literal = fact.sort == Sort::truth ? (value != 0 ? "true" : "false")
+                                      : value < 0              ? fmt::format("({}L)", value)
+                                                               : fmt::format("{}L", value);
           return fmt::format("{} /* {}.{} */", literal, parameter.text, fact.text);
         }) {}
 
@@ -63,22 +68,25 @@ class CaseWriter {
     for (const size_t i : parameters_with(contract_, {Setting::first})) body += value(i);
     for (const size_t i : parameters_with(contract_, {Setting::none, Setting::in_order})) body += value(i);
     body += allowances();
-    for (const CallText::Old& old : text_.take_olds()) body += fmt::format("  __auto_type {} = {};\n", old.name, old.expression);
+    for (const CallText::Old& old : text_.take_olds())
+      body += fmt::format("  __auto_type {} = {};\n", old.name, old.expression);
     body += before_ + text_.function_pointer();
     std::string undo;
     for (const size_t i : parameters_with(contract_, {Setting::last})) {
       body += value(i);
-      if (const std::string& own = contract_.parameters[i].type->undo; !own.empty()) undo.insert(0, fmt::format("  {};\n", own));
+      if (const std::string& own = contract_.parameters[i].type->undo; !own.empty())
+        undo.insert(0, fmt::format("  {};\n", own));
     }
     const bool needs_errno = (outcome + demands).find("errno_after") != std::string::npos;
-    return fmt::format("{}\n  calling();\n{}  {}returned();\n{}{}{}}}\n", body, text_.call(), needs_errno ? "const int errno_after = " : "",
-                       undo, outcome, demands);
+    return fmt::format("{}\n  calling();\n{}  {}returned();\n{}{}{}}}\n", body, text_.call(),
+                       needs_errno ? "const int errno_after = " : "", undo, outcome, demands);
   }
 
  private:
   static bool mentions_outcome(const std::string& text) {
     const std::vector<CName> names = c_names(text);
-    return std::ranges::any_of(names, [](const CName& name) { return name.text == "failed" || name.text == "error"; });
+    return std::ranges::any_of(
+        names, [](const CName& name) { return name.text == "failed" || name.text == "error"; });
   }
 
   static std::string demand(const std::string& holds, const std::string& what) {
@@ -101,7 +109,8 @@ class CaseWriter {
       if (signals.empty()) lines += "  may_die_of(0);  // Any signal.\n";
       for (const std::string& signal : signals) lines += fmt::format("  may_die_of({});\n", signal);
     }
-    if (const ClauseSet ends = judge.holding(failed_.seen, Kind::ends); ends != 0 && failed_.verdict.expected != Expected::fail) {
+    if (const ClauseSet ends = judge.holding(failed_.seen, Kind::ends);
+        ends != 0 && failed_.verdict.expected != Expected::fail) {
       const Clause& end = contract_.clauses[first_clause(ends)];
       lines += fmt::format("  {}({});\n", end.by_signal ? "may_die_of" : "may_exit_with", text_(end.that));
     }
@@ -114,18 +123,26 @@ class CaseWriter {
     const ClauseSet errors = shall | judge.holding(failed_.seen, Kind::may_fail);
     const std::vector<std::string> names = judge.names_in(errors);
     const std::string with = names.empty() ? "" : fmt::format(" with {}", fmt::join(names, " or "));
-    const std::string lawful = errors == 0 ? "false" : names.empty() ? "failed" : fmt::format("failed && (error == {})", fmt::join(names, " || error == "));
+    const std::string lawful =
+        errors == 0     ? "false"
+        : names.empty() ? "failed"
+                        : fmt::format("failed && (error == {})", fmt::join(names, " || error == "));
     if (shall != 0) return demand(lawful, "it shall fail" + with);
     if (failed_.verdict.breach == Breach::returned) return demand(lawful, "it shall not return");
-    return errors == 0 ? demand("!failed", "it shall succeed") : demand("!failed || (" + lawful + ")", "it shall succeed, or fail" + with);
+    return errors == 0 ? demand("!failed", "it shall succeed")
+                       : demand("!failed || (" + lawful + ")", "it shall succeed, or fail" + with);
   }
 
   std::string overrun_demand() {
     const size_t parameter = failed_.seen.parameter;
-    const std::string size = failed_.verdict.expected == Expected::undefined ? "" : writable_size(text_, contract_.parameters[parameter]);
-    before_ = fmt::format("  const size_t allowed = {};\n  const uint64_t around = surroundings((void *){}, allowed);\n",
-                          size.empty() ? "SIZE_MAX" : size, text_.variable(parameter));
-    return demand(fmt::format("surroundings((void *){}, allowed) == around", text_.variable(parameter)), "it wrote where it may not");
+    const std::string size = failed_.verdict.expected == Expected::undefined
+                                 ? ""
+                                 : writable_size(text_, contract_.parameters[parameter]);
+    before_ = fmt::format(
+        "  const size_t allowed = {};\n  const uint64_t around = surroundings((void *){}, allowed);\n",
+        size.empty() ? "SIZE_MAX" : size, text_.variable(parameter));
+    return demand(fmt::format("surroundings((void *){}, allowed) == around", text_.variable(parameter)),
+                  "it wrote where it may not");
   }
 
   // The reference is not at hand here, so this looks for the same wrong result.
@@ -137,9 +154,11 @@ class CaseWriter {
       const std::string given = fmt::format("(long double)({})", text_(reference.gives[i]));
       differences.push_back(wrong.kind == Real::Kind::nan
                                 ? fmt::format("!__builtin_isnan({})", given)
-                                : fmt::format("{0} != {1} || {2}__builtin_signbit({0})", given, literal_of(wrong), wrong.negative ? "!" : ""));
+                                : fmt::format("{0} != {1} || {2}__builtin_signbit({0})", given,
+                                              literal_of(wrong), wrong.negative ? "!" : ""));
     }
-    return demand(fmt::format("{}", fmt::join(differences, " || ")), "the result is not that of " + reference.name);
+    return demand(fmt::format("{}", fmt::join(differences, " || ")),
+                  "the result is not that of " + reference.name);
   }
 
   std::string demands() {
@@ -169,6 +188,8 @@ class CaseWriter {
 
 }  // namespace
 
-std::string reproducer_case(const FailedCase& failed, const Support& support) { return CaseWriter(failed, support).function(); }
+std::string reproducer_case(const FailedCase& failed, const Support& support) {
+  return CaseWriter(failed, support).function();
+}
 
 }  // namespace robust

@@ -42,38 +42,44 @@ clause_set on_wire(const Contract* contract, Kind kind) {
 
 // A case can write to its own observation, so nothing in it is used unchecked.
 Observation from_wire(const observation& wire, const Subject& subject) {
-  static constexpr std::array endings{Observation::Ending::returned, Observation::Ending::signalled, Observation::Ending::exited,
-                                      Observation::Ending::blocked,  Observation::Ending::out_of_time, Observation::Ending::unavailable};
+  static constexpr std::array endings{Observation::Ending::returned,    Observation::Ending::signalled,
+                                      Observation::Ending::exited,      Observation::Ending::blocked,
+                                      Observation::Ending::out_of_time, Observation::Ending::unavailable};
   const size_t clauses = subject.contract != nullptr ? subject.contract->clauses.size() : 0;
   const ClauseSet known = clauses == Contract::max_clauses ? ~ClauseSet{0} : only_clause(clauses) - 1;
   const bool names_parameter = wire.parameter < subject.parameters.size();
-  Observation seen{.holds = (ClauseSet{wire.holds.word[1]} << 64 | wire.holds.word[0]) & known,
-                   .broken = (ClauseSet{wire.broken.word[1]} << 64 | wire.broken.word[0]) & known,
-                   .ending = endings.at((wire.ending - 1U) % endings.size()),
-                   .phase = static_cast<Observation::Phase>(std::max<unsigned>(wire.phase % 4, names_parameter ? 0 : 1)),
-                   .code = wire.code,
-                   .due_end = wire.due_end,
-                   .result = wire.has_result != 0 ? std::optional(wire.result) : std::nullopt,
-                   .instruction = wire.instruction,
-                   .parameter = wire.parameter,
-                   .failed = wire.failed != 0,
-                   .changed_errno = wire.changed_errno != 0,
-                   .overran = wire.overran != 0 && names_parameter,
-                   .forked = wire.rung == RUNG_FORK,
-                   .contained = wire.contained != 0};
-  if (seen.phase == Observation::Phase::checking && seen.code == sandbox_denial && (seen.changed_errno || seen.failed)) {
+  Observation seen{
+      .holds = (ClauseSet{wire.holds.word[1]} << 64 | wire.holds.word[0]) & known,
+      .broken = (ClauseSet{wire.broken.word[1]} << 64 | wire.broken.word[0]) & known,
+      .ending = endings.at((wire.ending - 1U) % endings.size()),
+      .phase = static_cast<Observation::Phase>(std::max<unsigned>(wire.phase % 4, names_parameter ? 0 : 1)),
+      .code = wire.code,
+      .due_end = wire.due_end,
+      .result = wire.has_result != 0 ? std::optional(wire.result) : std::nullopt,
+      .instruction = wire.instruction,
+      .parameter = wire.parameter,
+      .failed = wire.failed != 0,
+      .changed_errno = wire.changed_errno != 0,
+      .overran = wire.overran != 0 && names_parameter,
+      .forked = wire.rung == RUNG_FORK,
+      .contained = wire.contained != 0};
+  if (seen.phase == Observation::Phase::checking && seen.code == sandbox_denial &&
+      (seen.changed_errno || seen.failed)) {
     seen.ending = Observation::Ending::denied;
   }
   return seen;
 }
 
 Real from_wire(const real& wire) {
-  return {wire.high, wire.low, wire.exponent, static_cast<Real::Kind>(wire.kind % 4), wire.negative != 0, wire.digits};
+  return {wire.high,          wire.low,   wire.exponent, static_cast<Real::Kind>(wire.kind % 4),
+          wire.negative != 0, wire.digits};
 }
 
 std::string text_of(const Ending& ending) {
-  if (const auto* exited = std::get_if<Exited>(&ending)) return fmt::format("exited with status {}", exited->status);
-  if (const auto* signalled = std::get_if<Signalled>(&ending)) return "died of " + signal_name(signalled->signal);
+  if (const auto* exited = std::get_if<Exited>(&ending))
+    return fmt::format("exited with status {}", exited->status);
+  if (const auto* signalled = std::get_if<Signalled>(&ending))
+    return "died of " + signal_name(signalled->signal);
   return "ran out of memory";
 }
 
@@ -103,9 +109,15 @@ void Runner::start() {
   channel_ = std::move(ours);
   pollfd waiting{channel_.get(), POLLIN, 0};
   std::array<struct greeting, 1> wire{};
-  if (poll(&waiting, 1, static_cast<int>(start_patience.count())) == 1 && receive(channel_, wire) && wire[0].mark == GREETING_MARK) {
-    const auto text = [](const auto& letters) { return std::string(letters, strnlen(letters, sizeof letters)); };
-    greeting_ = {text(wire[0].kernel), text(wire[0].machine), text(wire[0].glibc), wire[0].in_place != 0,
+  if (poll(&waiting, 1, static_cast<int>(start_patience.count())) == 1 && receive(channel_, wire) &&
+      wire[0].mark == GREETING_MARK) {
+    const auto text = [](const auto& letters) {
+      return std::string(letters, strnlen(letters, sizeof letters));
+    };
+    greeting_ = {text(wire[0].kernel),
+                 text(wire[0].machine),
+                 text(wire[0].glibc),
+                 wire[0].in_place != 0,
                  std::vector<std::int64_t>(std::min<size_t>(wire[0].constants, PAYLOAD_ROOM)),
                  std::string(std::min<size_t>(wire[0].maps_size, PAYLOAD_ROOM), '\0')};
     if (receive(channel_, greeting_.constants) && receive(channel_, greeting_.maps)) return;
@@ -113,9 +125,11 @@ void Runner::start() {
   const std::optional<Ending> ending = sandbox_->wait(1s);
   std::string said(512, '\0');
   fcntl(complaints.read.get(), F_SETFL, O_NONBLOCK);
-  said.resize(static_cast<size_t>(std::max<ssize_t>(read(complaints.read.get(), said.data(), said.size()), 0)));
-  throw std::runtime_error(fmt::format("the runner {} before its first case{}{}", ending ? text_of(*ending) : "hung",
-                                       said.empty() ? "" : ": ", said.substr(0, said.find('\n'))));
+  said.resize(
+      static_cast<size_t>(std::max<ssize_t>(read(complaints.read.get(), said.data(), said.size()), 0)));
+  throw std::runtime_error(fmt::format("the runner {} before its first case{}{}",
+                                       ending ? text_of(*ending) : "hung", said.empty() ? "" : ": ",
+                                       said.substr(0, said.find('\n'))));
 }
 
 void Runner::kill() {
@@ -130,7 +144,8 @@ Observation::Ending Runner::bury() {
   const std::optional<Ending> ending = sandbox_->wait(1s);
   const std::scoped_lock lock(mutex_);
   sandbox_.reset();
-  return ending && std::holds_alternative<OutOfMemory>(*ending) ? Observation::Ending::out_of_memory : Observation::Ending::signalled;
+  return ending && std::holds_alternative<OutOfMemory>(*ending) ? Observation::Ending::out_of_memory
+                                                                : Observation::Ending::signalled;
 }
 
 // False if the runner died before it answered.
@@ -160,7 +175,8 @@ bool Runner::exchange(Work& work, std::span<const size_t> cases) {
       if (!places[pick]) {
         const Choice& choice = *subject.parameters[i].choices[pick];
         places[pick] = static_cast<std::uint16_t>(entries.size());
-        entries.push_back({choice.index, append<std::int64_t>(message_, choice.facts), append<char>(message_, choice.data),
+        entries.push_back({choice.index, append<std::int64_t>(message_, choice.facts),
+                           append<char>(message_, choice.data),
                            static_cast<std::uint32_t>(choice.data.size())});
       }
       picks[row * width + i] = *places[pick];
@@ -170,17 +186,20 @@ bool Runner::exchange(Work& work, std::span<const size_t> cases) {
   header.picks = append<std::uint16_t>(message_, picks);
   header.size = static_cast<std::uint32_t>(message_.size());
   std::memcpy(message_.data(), &header, sizeof header);
-  if (message_.size() > REQUEST_ROOM) throw std::runtime_error("the values of one batch of cases are too large");
+  if (message_.size() > REQUEST_ROOM)
+    throw std::runtime_error("the values of one batch of cases are too large");
 
   std::array<reply, 1> answer{};
   received_.resize(cases.size());
-  if (!write_all(channel_.get(), message_) || !receive(channel_, answer) || !receive(channel_, received_)) return false;
+  if (!write_all(channel_.get(), message_) || !receive(channel_, answer) || !receive(channel_, received_))
+    return false;
   message_.resize(cases.size() * subject.payload_size);
   if (!receive(channel_, message_)) return false;
   for (size_t row = 0; row < cases.size(); ++row) {
     if (received_[row].ending == ENDING_NONE) continue;
     work.seen[cases[row]] = from_wire(received_[row], subject);
-    std::copy_n(message_.data() + row * subject.payload_size, subject.payload_size, work.payloads.data() + cases[row] * subject.payload_size);
+    std::copy_n(message_.data() + row * subject.payload_size, subject.payload_size,
+                work.payloads.data() + cases[row] * subject.payload_size);
   }
   if (answer[0].spent != 0) bury();
   return true;
@@ -188,7 +207,8 @@ bool Runner::exchange(Work& work, std::span<const size_t> cases) {
 
 // A case that takes the whole runner with it is found by halving.
 void Runner::run_all(Work& work, std::vector<size_t> cases) {
-  const size_t most = std::min<size_t>(MAX_CASES, PAYLOAD_ROOM / std::max<size_t>(work.subject.payload_size, 1));
+  const size_t most =
+      std::min<size_t>(MAX_CASES, PAYLOAD_ROOM / std::max<size_t>(work.subject.payload_size, 1));
   while (!cases.empty()) {
     if (!sandbox_) start();
     const size_t before = cases.size();
@@ -209,8 +229,10 @@ void Runner::run_all(Work& work, std::vector<size_t> cases) {
   }
 }
 
-Observations Runner::run(const Subject& subject, std::span<const std::uint16_t> picks, size_t cases, Isolation isolation) {
-  Work work{subject, picks, isolation, std::vector<std::optional<Observation>>(cases), std::vector<std::byte>(cases * subject.payload_size)};
+Observations Runner::run(const Subject& subject, std::span<const std::uint16_t> picks, size_t cases,
+                         Isolation isolation) {
+  Work work{subject, picks, isolation, std::vector<std::optional<Observation>>(cases),
+            std::vector<std::byte>(cases * subject.payload_size)};
   std::vector<size_t> numbers(cases);
   std::iota(numbers.begin(), numbers.end(), 0);
   run_all(work, std::move(numbers));

@@ -64,7 +64,8 @@ class Runner {
 
   const Greeting& greeting() const { return greeting_; }
   // `picks` holds, for each case in turn, an index into each parameter's choices.
-  Observations run(const Subject& subject, std::span<const std::uint16_t> picks, size_t cases, Isolation isolation);
+  Observations run(const Subject& subject, std::span<const std::uint16_t> picks, size_t cases,
+                   Isolation isolation);
   void kill();  // Safe from any thread. The runner is then not started again.
 
  private:

@@ -26,11 +26,15 @@ Words operator+(Words first, const Words& second) {
 
 // A compiler names an undeclared function only at its first use, and a constant once in each function.
 bool also_lacks(const Piece& piece, const std::string& name) {
-  if (name.empty() || piece.key.empty() || piece.text.find(name) == std::string::npos || piece.text.find("#if") != std::string::npos) {
+  if (name.empty() || piece.key.empty() || piece.text.find(name) == std::string::npos ||
+      piece.text.find("#if") != std::string::npos) {
     return false;
   }
-  const bool is_constant = name.size() > 3 && std::ranges::none_of(name, [](char letter) { return letter >= 'a'; });
-  return std::ranges::any_of(c_names(piece.text), [&](const CName& used) { return used.text == name && (used.called || is_constant); });
+  const bool is_constant =
+      name.size() > 3 && std::ranges::none_of(name, [](char letter) { return letter >= 'a'; });
+  return std::ranges::any_of(c_names(piece.text), [&](const CName& used) {
+    return used.text == name && (used.called || is_constant);
+  });
 }
 
 class Builder {
@@ -40,8 +44,10 @@ class Builder {
 
   void compile_core() {
     std::string unity;
-    for (const fs::path& file : files_in(core_, ".c")) unity += fmt::format("#include \"{}\"\n", file.filename().string());
-    const ToolOutput compiled = compile("core", unity, {"-O2", "-ffreestanding", "-fno-stack-protector", "-fvisibility=hidden"});
+    for (const fs::path& file : files_in(core_, ".c"))
+      unity += fmt::format("#include \"{}\"\n", file.filename().string());
+    const ToolOutput compiled =
+        compile("core", unity, {"-O2", "-ffreestanding", "-fno-stack-protector", "-fvisibility=hidden"});
     if (compiled.status != 0) fail("compile", compiled);
   }
 
@@ -62,7 +68,8 @@ class Builder {
       if (compiled.status == 0) break;
       const size_t known = left_out.size();
       for (const CompileError& error : compile_errors(compiled.err, name + ".c")) {
-        if (error.line != 0) blame(*std::prev(by_line.upper_bound(error.line))->second, error, file, left_out);
+        if (error.line != 0)
+          blame(*std::prev(by_line.upper_bound(error.line))->second, error, file, left_out);
       }
       if (left_out.size() == known) fail("compile", compiled);
     }
@@ -98,29 +105,44 @@ class Builder {
   }
 
  private:
-  static inline const Words generated_flags{
-      "-O1", "-fno-builtin", "-fcommon", "-frounding-math", "-fwrapv", "-fno-strict-aliasing", "-Wno-deprecated-declarations",
-      "-Werror=implicit-function-declaration", "-Werror=implicit-int", "-Werror=int-conversion", "-Wno-incompatible-pointer-types"};
+  static inline const Words generated_flags{"-O1",
+                                            "-fno-builtin",
+                                            "-fcommon",
+                                            "-frounding-math",
+                                            "-fwrapv",
+                                            "-fno-strict-aliasing",
+                                            "-Wno-deprecated-declarations",
+                                            "-Werror=implicit-function-declaration",
+                                            "-Werror=implicit-int",
+                                            "-Werror=int-conversion",
+                                            "-Wno-incompatible-pointer-types"};
 
-  static void blame(const Piece& piece, const CompileError& error, const SourceFile& file, LeftOut& left_out) {
+  static void blame(const Piece& piece, const CompileError& error, const SourceFile& file,
+                    LeftOut& left_out) {
     if (piece.key.empty()) return;
     left_out.try_emplace(piece.key, error.message);
-    if (piece.owner == function_key(error.undeclared)) left_out.try_emplace(piece.owner, "its header does not declare it");
+    if (piece.owner == function_key(error.undeclared))
+      left_out.try_emplace(piece.owner, "its header does not declare it");
     for (const Piece& other : file) {
       if (!also_lacks(other, error.undeclared)) continue;
       left_out.try_emplace(other.key, error.message);
-      if (other.owner == function_key(error.undeclared)) left_out.try_emplace(other.owner, "its header does not declare it");
+      if (other.owner == function_key(error.undeclared))
+        left_out.try_emplace(other.owner, "its header does not declare it");
     }
   }
 
   // The compiler's own temporary files go into the folder too, and its messages are in plain English.
   ToolOutput run(const Words& words) const {
-    return run_tool(Words{"env", "LC_ALL=C", "TMPDIR=" + folder_.string()} + toolchain_.compiler + toolchain_.cflags + words, folder_);
+    return run_tool(Words{"env", "LC_ALL=C", "TMPDIR=" + folder_.string()} + toolchain_.compiler +
+                        toolchain_.cflags + words,
+                    folder_);
   }
 
   ToolOutput compile(const std::string& name, const std::string& text, const Words& flags) {
     write_file(folder_ / (name + ".c"), text);
-    ToolOutput compiled = run(Words{"-c", name + ".c", "-MD", "-pipe", "-fPIE", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", "-iquote", core_} + flags);
+    ToolOutput compiled = run(Words{"-c", name + ".c", "-MD", "-pipe", "-fPIE", "-D_GNU_SOURCE",
+                                    "-U_FORTIFY_SOURCE", "-iquote", core_} +
+                              flags);
     if (compiled.status == 0) {
       const std::scoped_lock lock(mutex_);
       objects_.insert(name + ".o");
@@ -136,7 +158,8 @@ class Builder {
   }
 
   [[noreturn]] void fail(std::string_view step, const ToolOutput& output) const {
-    throw std::runtime_error(fmt::format("{} cannot {} the runner: {}", toolchain_.compiler[0], step, first_complaint(output.err)));
+    throw std::runtime_error(fmt::format("{} cannot {} the runner: {}", toolchain_.compiler[0], step,
+                                         first_complaint(output.err)));
   }
 
   const Toolchain& toolchain_;
@@ -149,8 +172,10 @@ class Builder {
 
 bool uses_fact(const Condition& condition, const Type& type, size_t fact) {
   if (!condition) return false;
-  if (condition->form == Term::Form::fact) return condition->operands[0]->type == &type && condition->number == fact;
-  return std::ranges::any_of(condition->operands, [&](const Condition& operand) { return uses_fact(operand, type, fact); });
+  if (condition->form == Term::Form::fact)
+    return condition->operands[0]->type == &type && condition->number == fact;
+  return std::ranges::any_of(condition->operands,
+                             [&](const Condition& operand) { return uses_fact(operand, type, fact); });
 }
 
 }  // namespace
@@ -161,29 +186,35 @@ std::string BuiltRunner::why_left_out(const std::string& key) const {
 }
 
 std::string BuiltRunner::why_missing(const Contract& contract) const {
-  if (std::string why = why_left_out(header_key(contract.header)); !why.empty()) return why.substr(why.starts_with("#error ") ? 7 : 0);
+  if (std::string why = why_left_out(header_key(contract.header)); !why.empty())
+    return why.substr(why.starts_with("#error ") ? 7 : 0);
   return why_left_out(function_key(contract.function));
 }
 
 std::string BuiltRunner::why_unusable(const Contract& contract) const {
   const auto fault = [&](const std::string& key, const std::string& place) {
     const std::string why = why_left_out(key);
-    return why.empty() ? why : fmt::format("{} does not compile ({}): {}", key, fs::path(place).filename().string(), why);
+    return why.empty()
+               ? why
+               : fmt::format("{} does not compile ({}): {}", key, fs::path(place).filename().string(), why);
   };
   for (const Parameter& parameter : contract.parameters) {
     const Type& type = *parameter.type;
     if (std::string why = fault(key_of(type), type.place); !why.empty()) return why;
     for (size_t i = 0; i < type.facts.size(); ++i) {
       const std::string why = fault(key_of(type, type.facts[i]), type.facts[i].place);
-      const auto uses_it = [&](const Clause& clause) { return uses_fact(clause.when, type, i) || uses_fact(clause.that, type, i); };
+      const auto uses_it = [&](const Clause& clause) {
+        return uses_fact(clause.when, type, i) || uses_fact(clause.that, type, i);
+      };
       if (!why.empty() && std::ranges::any_of(contract.clauses, uses_it)) return why;
     }
   }
   return fault(key_of(contract), contract.place);
 }
 
-BuiltRunner build_runner(std::span<const Contract> contracts, const Support& support, const Toolchain& toolchain,
-                         const fs::path& core, const fs::path& folder, unsigned jobs) {
+BuiltRunner build_runner(std::span<const Contract> contracts, const Support& support,
+                         const Toolchain& toolchain, const fs::path& core, const fs::path& folder,
+                         unsigned jobs) {
   Support plain;
   plain.load(core / "plain.h");
   RunnerSource source = runner_source(contracts, support, plain);
@@ -204,7 +235,8 @@ BuiltRunner build_runner(std::span<const Contract> contracts, const Support& sup
   for (std::future<void>& compiler : compilers) compiler.get();
 
   std::set<std::string> libraries(usual_libraries.begin(), usual_libraries.end());
-  for (const Contract& contract : contracts) libraries.insert(contract.libraries.begin(), contract.libraries.end());
+  for (const Contract& contract : contracts)
+    libraries.insert(contract.libraries.begin(), contract.libraries.end());
   BuiltRunner built = builder.link(libraries);
   built.index = std::move(source.index);
   return built;

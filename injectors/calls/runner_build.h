@@ -25,7 +25,8 @@ struct BuiltRunner {
 };
 
 // `core` is the folder of the runner's own sources. The program is left in `folder`, with other files.
-BuiltRunner build_runner(std::span<const Contract> contracts, const Support& support, const Toolchain& toolchain,
-                         const std::filesystem::path& core, const std::filesystem::path& folder, unsigned jobs);
+BuiltRunner build_runner(std::span<const Contract> contracts, const Support& support,
+                         const Toolchain& toolchain, const std::filesystem::path& core,
+                         const std::filesystem::path& folder, unsigned jobs);
 
 }  // namespace robust

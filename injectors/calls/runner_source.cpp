@@ -31,13 +31,17 @@ class FileWriter {
   SourceFile finish() {
     SourceFile file;
     headers_.insert(usual_headers().begin(), usual_headers().end());
-    for (const Definition& needed : needs_.definitions()) headers_.insert(needed.headers.begin(), needed.headers.end());
+    for (const Definition& needed : needs_.definitions())
+      headers_.insert(needed.headers.begin(), needed.headers.end());
     for (const std::string& header : headers_) {
-      file.push_back({header_key(header), "",
-                      fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#else\n#error there is no <{0}>\n#endif\n", header)});
+      file.push_back(
+          {header_key(header), "",
+           fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#else\n#error there is no <{0}>\n#endif\n",
+                       header)});
     }
     file.push_back({"", "", "#include \"case.h\"\n"});
-    for (const Definition& needed : needs_.definitions()) file.push_back({"support " + needed.place, "", needed.text + "\n"});
+    for (const Definition& needed : needs_.definitions())
+      file.push_back({"support " + needed.place, "", needed.text + "\n"});
     file.insert(file.end(), body_.begin(), body_.end());
     return file;
   }
@@ -59,7 +63,8 @@ std::string probe_text(const Type& type, const Fact& fact) {
     const std::string_view name = tokens[i + 2].text;
     const std::optional<size_t> number = type.fact_named(name);
     if (!number || (number >= type.fact_named(fact.name) && !type.facts[*number].probe.empty())) {
-      throw std::runtime_error(fmt::format("{}: type \"{}\" has no fact \"{}\" before this one{}", fact.place, type.name, name,
+      throw std::runtime_error(fmt::format("{}: type \"{}\" has no fact \"{}\" before this one{}", fact.place,
+                                           type.name, name,
                                            number ? "" : suggestion(name, type.fact_names())));
     }
     text.append(copied, tokens[i].text.data()).append(fmt::format("is[{}]", *number));
@@ -70,10 +75,14 @@ std::string probe_text(const Type& type, const Fact& fact) {
 
 void write_maker(FileWriter& file, const Type& type, size_t number) {
   const std::string own = key_of(type);
-  file.add(own, own, fmt::format("typedef {1};\nrb_type_{0} rb_make_{0}(const struct rb_value *rb) {{\n  switch (rb->index) {{\n", number,
-                                 c_declaration(type.c, fmt::format("rb_type_{}", number))));
+  file.add(
+      own, own,
+      fmt::format(
+          "typedef {1};\nrb_type_{0} rb_make_{0}(const struct rb_value *rb) {{\n  switch (rb->index) {{\n",
+          number, c_declaration(type.c, fmt::format("rb_type_{}", number))));
   for (size_t i = 0; i < type.values.size(); ++i) {
-    file.add(key_of(type, type.values[i]), own, fmt::format("  case {}: return (rb_type_{})({});\n", i, number, type.values[i].make));
+    file.add(key_of(type, type.values[i]), own,
+             fmt::format("  case {}: return (rb_type_{})({});\n", i, number, type.values[i].make));
   }
   if (type.random) {
     const std::string make = random_make(type, "rb->data", "rb->size", "(*(const int64_t *)rb->data)");
@@ -81,30 +90,38 @@ void write_maker(FileWriter& file, const Type& type, size_t number) {
   }
   file.add(own, own, "  }\n  __builtin_trap();\n}\n");
   if (type.setting != Setting::first) return;
-  file.add(own, own, fmt::format("rb_type_{0} rb_settled_{0};\nvoid rb_settle_{0}(const struct rb_value *rb) {{ rb_settled_{0} = rb_make_{0}(rb); }}\n", number));
+  file.add(own, own,
+           fmt::format("rb_type_{0} rb_settled_{0};\nvoid rb_settle_{0}(const struct rb_value *rb) {{ "
+                       "rb_settled_{0} = rb_make_{0}(rb); }}\n",
+                       number));
 }
 
 // It reports the facts as probed, followed by the facts as declared.
 void write_survey(FileWriter& file, const Type& type, size_t number) {
   const std::string own = key_of(type);
   const size_t count = type.facts.size();
-  file.add(own, own,
-           fmt::format("void rb_survey_{0}(const struct rb_value *rb) {{\n  int64_t is[{1}] = {{0}};\n  rb_building(0);\n"
-                       "  rb_type_{0} self = rb_make_{0}(rb);\n  {2};\n  rb_built();\n  switch (rb->index) {{\n",
-                       number, 2 * count + 1, type.undo));
+  file.add(
+      own, own,
+      fmt::format(
+          "void rb_survey_{0}(const struct rb_value *rb) {{\n  int64_t is[{1}] = {{0}};\n  rb_building(0);\n"
+          "  rb_type_{0} self = rb_make_{0}(rb);\n  {2};\n  rb_built();\n  switch (rb->index) {{\n",
+          number, 2 * count + 1, type.undo));
   for (size_t i = 0; i < type.values.size(); ++i) {
     std::string declared;
     for (const auto& [name, said] : type.values[i].declared) {
       const size_t fact = *type.fact_named(name);
       declared += fmt::format(" is[{}] = is[{}] = ({});", fact, count + fact, said);
     }
-    if (!declared.empty()) file.add(key_of(type, type.values[i]), own, fmt::format("  case {}:{} break;\n", i, declared));
+    if (!declared.empty())
+      file.add(key_of(type, type.values[i]), own, fmt::format("  case {}:{} break;\n", i, declared));
   }
   file.add(own, own, "  }\n");
   for (size_t i = 0; i < count; ++i) {
     const Fact& fact = type.facts[i];
     if (fact.probe.empty()) continue;
-    file.add(key_of(type, fact), own, fmt::format("  is[{}] = {}({});\n", i, fact.is_number ? "(int64_t)" : "!!", probe_text(type, fact)));
+    file.add(
+        key_of(type, fact), own,
+        fmt::format("  is[{}] = {}({});\n", i, fact.is_number ? "(int64_t)" : "!!", probe_text(type, fact)));
   }
   file.add(own, own, fmt::format("  rb_facts(is, {});\n}}\n", 2 * count * sizeof(std::int64_t)));
 }
@@ -112,7 +129,9 @@ void write_survey(FileWriter& file, const Type& type, size_t number) {
 class CaseWriter {
  public:
   CaseWriter(const Contract& contract, const RunnerIndex& index)
-      : contract_(contract), index_(index), text_(contract, variables(contract), [](const Term& parameter, const Term& fact) {
+      : contract_(contract),
+        index_(index),
+        text_(contract, variables(contract), [](const Term& parameter, const Term& fact) {
           return fmt::format("rb[{}].facts[{}]", parameter.number, fact.number);
         }) {}
 
@@ -120,8 +139,10 @@ class CaseWriter {
     const std::string outcome = text_.outcome();
     const std::string outcome_olds = olds_of("true");
     const std::string checks = postconditions();
-    std::string body = fmt::format("void rb_case_{}(const struct rb_value *rb) {{\n", index_.contracts.at(contract_.name()));
-    for (const size_t i : parameters_with(contract_, {Setting::first, Setting::none, Setting::in_order})) body += value(i);
+    std::string body =
+        fmt::format("void rb_case_{}(const struct rb_value *rb) {{\n", index_.contracts.at(contract_.name()));
+    for (const size_t i : parameters_with(contract_, {Setting::first, Setting::none, Setting::in_order}))
+      body += value(i);
     body += "  rb_built();\n" + preconditions() + outcome_olds + olds_ + text_.function_pointer();
     std::string undo;
     for (const size_t i : parameters_with(contract_, {Setting::last})) {
@@ -145,9 +166,13 @@ class CaseWriter {
     const Type& type = *contract_.parameters[parameter].type;
     const std::uint32_t number = index_.types.at(type.name);
     const std::string variable = c_declaration(type.c, text_.variable(parameter));
-    if (type.setting == Setting::first) return fmt::format("  extern __typeof__({0}) rb_settled_{1};\n  {2} = rb_settled_{1};\n", type.c, number, variable);
-    return fmt::format("  extern __typeof__({0}) rb_make_{1}(const struct rb_value *);\n  rb_building({2});\n  {3} = rb_make_{1}(rb + {2});\n",
-                       type.c, number, parameter, variable);
+    if (type.setting == Setting::first)
+      return fmt::format("  extern __typeof__({0}) rb_settled_{1};\n  {2} = rb_settled_{1};\n", type.c,
+                         number, variable);
+    return fmt::format(
+        "  extern __typeof__({0}) rb_make_{1}(const struct rb_value *);\n  rb_building({2});\n  {3} = "
+        "rb_make_{1}(rb + {2});\n",
+        type.c, number, parameter, variable);
   }
 
   std::string preconditions() {
@@ -161,25 +186,32 @@ class CaseWriter {
         undefined += fmt::format(" || (({}) && rb_hold({}))", when, i);
       } else if (clause.kind >= Kind::blocks && clause.kind <= Kind::may_raise) {
         const bool is_risky = clause.when && clause.when->follows_pointers;
-        in_any_case += fmt::format("  if ({}({})) rb_hold({});\n", is_risky ? "!rb_defined || " : "", when, i);
+        in_any_case +=
+            fmt::format("  if ({}({})) rb_hold({});\n", is_risky ? "!rb_defined || " : "", when, i);
       } else if (clause.kind == Kind::ends) {
-        if_defined += fmt::format("    if (!rb_ends && ({})) rb_ends = rb_hold({}), rb_due_end({});\n", when, i, text_(clause.that));
+        if_defined += fmt::format("    if (!rb_ends && ({})) rb_ends = rb_hold({}), rb_due_end({});\n", when,
+                                  i, text_(clause.that));
       } else {
         if_defined += fmt::format("    if ({}) rb_hold({});\n", when, i);
       }
     }
     for (size_t i = 0; i < contract_.parameters.size(); ++i) {
       const std::string size = writable_size(text_, contract_.parameters[i]);
-      if (!size.empty()) if_defined += fmt::format("    rb_may_write({}, (const void *){}, {});\n", i, text_.variable(i), size);
+      if (!size.empty())
+        if_defined +=
+            fmt::format("    rb_may_write({}, (const void *){}, {});\n", i, text_.variable(i), size);
     }
-    return fmt::format("  const bool rb_defined = !({});\n  if (rb_defined) {{\n    bool rb_ends = false;\n{}  }}\n{}", undefined, if_defined, in_any_case);
+    return fmt::format(
+        "  const bool rb_defined = !({});\n  if (rb_defined) {{\n    bool rb_ends = false;\n{}  }}\n{}",
+        undefined, if_defined, in_any_case);
   }
 
   // The comma drops qualifiers, and turns an array into a pointer.
   std::string olds_of(const std::string& needed) {
     std::string lines;
     for (const CallText::Old& old : text_.take_olds()) {
-      lines += fmt::format("  __typeof__((0, {1})) {0} = {{0}};\n  if (rb_defined && {2}) {0} = {1};\n", old.name, old.expression, needed);
+      lines += fmt::format("  __typeof__((0, {1})) {0} = {{0}};\n  if (rb_defined && {2}) {0} = {1};\n",
+                           old.name, old.expression, needed);
     }
     return lines;
   }
@@ -191,12 +223,16 @@ class CaseWriter {
       const Clause& clause = contract_.clauses[i];
       const std::string held = clause.when ? fmt::format("rb_held({})", i) : "true";
       if (clause.is_postcondition()) {
-        const char* outcome = clause.kind == Kind::ensures ? "!failed && " : clause.kind == Kind::on_failure ? "failed && " : "";
-        checks += fmt::format("  if ({0}{1} && (rb_suspect({2}), {3})) rb_acquit({2});\n", outcome, held, i, text_(clause.that));
+        const char* outcome = clause.kind == Kind::ensures      ? "!failed && "
+                              : clause.kind == Kind::on_failure ? "failed && "
+                                                                : "";
+        checks += fmt::format("  if ({0}{1} && (rb_suspect({2}), {3})) rb_acquit({2});\n", outcome, held, i,
+                              text_(clause.that));
       } else if (clause.kind == Kind::reference) {
         references += fmt::format("  if ({}) {{\n", held);
         for (const auto* list : {&clause.reference.of, &clause.reference.gives}) {
-          for (const Condition& number : *list) references += fmt::format("    rb_real({0}, RB_DIGITS({0}));\n", text_(number));
+          for (const Condition& number : *list)
+            references += fmt::format("    rb_real({0}, RB_DIGITS({0}));\n", text_(number));
         }
         references += "    return;\n  }\n";
       }
@@ -221,12 +257,16 @@ void write_tables(FileWriter& file, const RunnerIndex& index, const std::vector<
   }
   tables += "};\nconst struct rb_type rb_types[] = {\n";
   for (size_t i = 0; i < types.size(); ++i) {
-    declarations += fmt::format("extern rb_case rb_survey_{0} __attribute__((weak)), rb_settle_{0} __attribute__((weak));\n", i);
+    declarations += fmt::format(
+        "extern rb_case rb_survey_{0} __attribute__((weak)), rb_settle_{0} __attribute__((weak));\n", i);
     tables += fmt::format("  {{rb_survey_{0}, rb_settle_{0}}},\n", i);
   }
-  file.add("", "", declarations + tables + fmt::format("  {{0}}\n}};\nconst unsigned rb_constant_count = {};\n", index.constants.size()));
+  file.add("", "",
+           declarations + tables +
+               fmt::format("  {{0}}\n}};\nconst unsigned rb_constant_count = {};\n", index.constants.size()));
   file.add("", "", "int64_t rb_constant(unsigned number) {\n  switch (number) {\n");
-  for (const auto& [name, number] : index.constants) file.add(constant_key(name), "", fmt::format("  case {}: return {};\n", number, name));
+  for (const auto& [name, number] : index.constants)
+    file.add(constant_key(name), "", fmt::format("  case {}: return {};\n", number, name));
   file.add("", "", "  }\n  return 0;\n}\n");
 }
 
@@ -236,7 +276,8 @@ bool enter(std::map<std::string, std::uint32_t>& numbers, const std::string& nam
 
 }  // namespace
 
-std::string random_make(const Type& type, const std::string& data, const std::string& size, const std::string& number) {
+std::string random_make(const Type& type, const std::string& data, const std::string& size,
+                        const std::string& number) {
   return rename(type.random->make, [&](const CName& name) -> std::optional<std::string> {
     if (name.text == "data") return data;
     if (name.text == "size") return size;
@@ -244,7 +285,8 @@ std::string random_make(const Type& type, const std::string& data, const std::st
   });
 }
 
-RunnerSource runner_source(std::span<const Contract> contracts, const Support& support, const Support& plain) {
+RunnerSource runner_source(std::span<const Contract> contracts, const Support& support,
+                           const Support& plain) {
   RunnerSource source;
   std::vector<const Type*> types;
   std::set<std::string> headers;
@@ -275,7 +317,8 @@ RunnerSource runner_source(std::span<const Contract> contracts, const Support& s
   for (const Contract& contract : contracts) {
     file->include(contract.headers);
     for (const Parameter& parameter : contract.parameters) file->include(parameter.type->headers);
-    file->add(key_of(contract), function_key(contract.function), CaseWriter(contract, source.index).function());
+    file->add(key_of(contract), function_key(contract.function),
+              CaseWriter(contract, source.index).function());
     next_file_if_full();
   }
   file->include(headers);

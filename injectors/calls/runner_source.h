@@ -37,8 +37,12 @@ RunnerSource runner_source(std::span<const Contract> contracts, const Support& s
 // The keys of pieces.
 inline std::string key_of(const Contract& contract) { return "contract " + contract.name(); }
 inline std::string key_of(const Type& type) { return "type " + type.name; }
-inline std::string key_of(const Type& type, const Value& value) { return "value " + type.name + "." + value.name; }
-inline std::string key_of(const Type& type, const Fact& fact) { return "fact " + type.name + "." + fact.name; }
+inline std::string key_of(const Type& type, const Value& value) {
+  return "value " + type.name + "." + value.name;
+}
+inline std::string key_of(const Type& type, const Fact& fact) {
+  return "fact " + type.name + "." + fact.name;
+}
 inline std::string random_key(const Type& type) { return "random " + type.name; }
 inline std::string function_key(const std::string& function) { return "function " + function; }
 inline std::string header_key(const std::string& header) { return "header " + header; }
@@ -46,6 +50,7 @@ inline std::string constant_key(const std::string& constant) { return "constant 
 inline std::string library_key(const std::string& library) { return "library " + library; }
 
 // A random value's `make`, with `data`, `size` and `number` replaced by these.
-std::string random_make(const Type& type, const std::string& data, const std::string& size, const std::string& number);
+std::string random_make(const Type& type, const std::string& data, const std::string& size,
+                        const std::string& number);
 
 }  // namespace robust

@@ -8,7 +8,8 @@
 static inline __int128 saturating_product(__int128 a, __int128 b) {
   const __int128 most = (__int128)1 << 120;
   unsigned __int128 size = 0;
-  if (!__builtin_mul_overflow((unsigned __int128)(a < 0 ? -a : a), (unsigned __int128)(b < 0 ? -b : b), &size) &&
+  if (!__builtin_mul_overflow((unsigned __int128)(a < 0 ? -a : a), (unsigned __int128)(b < 0 ? -b : b),
+                              &size) &&
       size < most) {
     return a * b;
   }

@@ -4,29 +4,31 @@
 // No call has a reason to set this errno, so it shows whether one was set.
 enum { UNTOUCHED = ENOTNAM };
 
-struct observation *observed;
+struct observation* observed;
 enum rung rung;
 
 static struct rb_value values[MAX_PARAMETERS];
-static char *payload;
-static void *resume;
+static char* payload;
+static void* resume;
 static long case_process;
-static int *errno_place;
+static int* errno_place;
 
-static const uint16_t *picks_of(uint32_t number) {
-  const struct request *request = &SHARED->request;
-  return (const uint16_t *)(SHARED->request_bytes + request->picks) + (size_t)number * request->parameters;
+static const uint16_t* picks_of(uint32_t number) {
+  const struct request* request = &SHARED->request;
+  return (const uint16_t*)(SHARED->request_bytes + request->picks) + (size_t)number * request->parameters;
 }
 
-static rb_case *settle_of(uint32_t parameter) {
+static rb_case* settle_of(uint32_t parameter) {
   return SHARED->request.survey ? NULL : rb_types[SHARED->request.parameter[parameter].type].settle;
 }
 
 static void choose(uint32_t number) {
-  const char *bytes = SHARED->request_bytes;
+  const char* bytes = SHARED->request_bytes;
   for (uint32_t i = 0; i < SHARED->request.parameters; i++) {
-    const struct value_entry *entry = (const struct value_entry *)(bytes + SHARED->request.parameter[i].values) + picks_of(number)[i];
-    values[i] = (struct rb_value){entry->index, entry->size, bytes + entry->data, (const int64_t *)(bytes + entry->facts)};
+    const struct value_entry* entry =
+        (const struct value_entry*)(bytes + SHARED->request.parameter[i].values) + picks_of(number)[i];
+    values[i] = (struct rb_value){entry->index, entry->size, bytes + entry->data,
+                                  (const int64_t*)(bytes + entry->facts)};
   }
   observed = &SHARED->observations[number];
   *observed = (struct observation){.rung = (uint8_t)rung};
@@ -53,7 +55,7 @@ void apply_settings(uint32_t number) {
 }
 
 static void on_call_stack(void) {
-  const struct request *request = &SHARED->request;
+  const struct request* request = &SHARED->request;
   (request->survey ? rb_types[request->subject].survey : rb_contracts[request->subject])(values);
   end_case(ENDING_RETURNED, observed->code);
 }
@@ -82,7 +84,7 @@ void abandon_case(enum rung needed) {
 // The linker binds to this whatever the system declares but lacks.
 void rb_unavailable(void) { end_case(ENDING_UNAVAILABLE, 0); }
 
-void report_signal(int signal, siginfo_t *info, void *context) {
+void report_signal(int signal, siginfo_t* info, void* context) {
   if (is_bystander()) {
     handle_signal(signal, NULL);
     RAW(tkill, RAW(gettid), signal);
@@ -101,24 +103,25 @@ void catch_crashes(void) {
   for (size_t i = 0; i < COUNT(crashes); i++) handle_signal(crashes[i], report_signal);
 }
 
-bool any_holds(const struct observation *observation, const struct clause_set *clauses) {
-  const uint64_t *holds = observation->holds.word;
+bool any_holds(const struct observation* observation, const struct clause_set* clauses) {
+  const uint64_t* holds = observation->holds.word;
   return ((holds[0] & clauses->word[0]) | (holds[1] & clauses->word[1])) != 0;
 }
 
-bool case_is_undefined(const struct observation *observation) {
+bool case_is_undefined(const struct observation* observation) {
   return any_holds(observation, &SHARED->request.undefined);
 }
 
-bool case_may_wait(const struct observation *observation) {
-  const struct request *request = &SHARED->request;
+bool case_may_wait(const struct observation* observation) {
+  const struct request* request = &SHARED->request;
   if (observation->phase != PHASE_CALLING) return false;
   return any_holds(observation, &request->may_block) ||
          (any_holds(observation, &request->blocks) && !any_holds(observation, &request->shall_fail));
 }
 
 long rb_system_call(long number, long a, long b, long c, long d, long e, long f) {
-  long result = rung == RUNG_FORK ? raw_system_call(number, a, b, c, d, e, f) : mediate(number, (long[]){a, b, c, d, e, f});
+  long result = rung == RUNG_FORK ? raw_system_call(number, a, b, c, d, e, f)
+                                  : mediate(number, (long[]){a, b, c, d, e, f});
   if (result >= 0 || result < -4095) return result;
   errno = (int)-result;
   return -1;
@@ -180,11 +183,11 @@ void rb_failed(int error) {
 void rb_real(long double number, int digits) {
   struct real real = real_of(number);
   real.digits = (uint8_t)digits;
-  *(struct real *)payload = real;
+  *(struct real*)payload = real;
   payload += sizeof real;
 }
 
-void rb_facts(const int64_t *facts, size_t size) {
+void rb_facts(const int64_t* facts, size_t size) {
   copy_bytes(payload, facts, size);
   observed->phase = PHASE_CHECKING;
 }

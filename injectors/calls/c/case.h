@@ -10,19 +10,19 @@
 struct rb_value {
   unsigned index;
   size_t size;  // Of a random value.
-  const char *data;
-  const int64_t *facts;
+  const char* data;
+  const int64_t* facts;
 };
 
-typedef void rb_case(const struct rb_value *values);
+typedef void rb_case(const struct rb_value* values);
 
 struct rb_type {
-  rb_case *survey;
-  rb_case *settle;  // For a setting that comes first.
+  rb_case* survey;
+  rb_case* settle;  // For a setting that comes first.
 };
 
 // The generated tables.
-extern rb_case *const rb_contracts[];
+extern rb_case* const rb_contracts[];
 extern const struct rb_type rb_types[];
 extern const unsigned rb_constant_count;
 int64_t rb_constant(unsigned number);
@@ -32,7 +32,7 @@ void rb_building(int parameter);
 void rb_built(void);
 bool rb_hold(int clause);  // Always true.
 bool rb_held(int clause);
-void rb_may_write(int parameter, const void *start, __int128 size);
+void rb_may_write(int parameter, const void* start, __int128 size);
 void rb_due_end(int status_or_signal);
 void rb_calling(void);
 int rb_returned(void);  // Gives errno, or 0 if the call left it alone.
@@ -42,17 +42,17 @@ void rb_suspect(int clause);  // The clause is broken unless rb_acquit follows, 
 void rb_acquit(int clause);
 void rb_real(long double number, int digits);
 
-void rb_facts(const int64_t *facts, size_t size);
+void rb_facts(const int64_t* facts, size_t size);
 
 // For plain.h.
 long rb_system_call(long number, long a, long b, long c, long d, long e, long f);  // Sets errno.
-void *rb_guarded(size_t size);
-void *rb_read_only(const void *bytes, size_t size);
+void* rb_guarded(size_t size);
+void* rb_read_only(const void* bytes, size_t size);
 size_t rb_page_size(void);
-void *rb_copy(void *to, const void *from, size_t size);
-void *rb_fill(void *to, int byte, size_t size);
-int rb_compare(const void *a, const void *b, size_t size);
-size_t rb_find(const void *bytes, int byte, size_t size);  // Its offset, or `size`.
+void* rb_copy(void* to, const void* from, size_t size);
+void* rb_fill(void* to, int byte, size_t size);
+int rb_compare(const void* a, const void* b, size_t size);
+size_t rb_find(const void* bytes, int byte, size_t size);  // Its offset, or `size`.
 
 #pragma GCC visibility pop
 

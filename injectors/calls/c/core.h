@@ -25,10 +25,10 @@
 
 // Fixed addresses make outcomes repeatable. They fit a 39-bit address space, and the runner's own memory
 // lies where no round offset from an argument reaches it.
-#define STACK_START ((char *)0x2000040000)
+#define STACK_START ((char*)0x2000040000)
 #define STACK_SIZE (8UL << 20)
 #define OBJECTS_START (STACK_START + STACK_SIZE + (64 << 10))
-#define OWN_START ((char *)0x2937000000)
+#define OWN_START ((char*)0x2937000000)
 #define OWN_END (OWN_START + (64 << 20))
 
 // A process's own: no case restores or sees it.
@@ -37,7 +37,7 @@ struct own_memory {
   char signal_stack[128 << 10];
   char loop_stack[128 << 10];
 };
-#define OWN ((struct own_memory *)OWN_START)
+#define OWN ((struct own_memory*)OWN_START)
 
 // Shared by the supervisor and its children.
 struct shared_memory {
@@ -51,22 +51,22 @@ struct shared_memory {
     char request_bytes[REQUEST_ROOM];
   };
 };
-#define SHARED ((struct shared_memory *)(OWN_START + (4 << 20)))
+#define SHARED ((struct shared_memory*)(OWN_START + (4 << 20)))
 #define READ_ONLY_ALIASES (OWN_START + (60 << 20))
 
 // process.c
 extern size_t page_size;
 _Noreturn void end_process(int status);
-_Noreturn void give_up(const char *why);
-void map_at(void *start, size_t size, int sharing);
-long read_whole(const char *path, char *into, size_t room);  // Adds a terminator.
+_Noreturn void give_up(const char* why);
+void map_at(void* start, size_t size, int sharing);
+long read_whole(const char* path, char* into, size_t room);  // Adds a terminator.
 void learn_thread_record(void);
 void adopt_thread_record(void);
 long start_child(void);  // Like fork, and the child has the state in which a case starts.
-void handle_signal(int signal, void (*handler)(int, siginfo_t *, void *));  // NULL for the default.
+void handle_signal(int signal, void (*handler)(int, siginfo_t*, void*));  // NULL for the default.
 void open_standard_descriptors(void);
 void close_from(int first);
-bool await_child(long child, long nanoseconds, int *status);
+bool await_child(long child, long nanoseconds, int* status);
 void end_all_children(void);
 long nanoseconds_on(int clock);
 
@@ -77,31 +77,31 @@ struct folder_entry {
   char name[];
 };
 // Calls `visit` for each entry but . and .., until it returns false. False if it did, or on an error.
-bool for_each_entry(const char *folder, bool (*visit)(const struct folder_entry *, void *), void *context);
+bool for_each_entry(const char* folder, bool (*visit)(const struct folder_entry*, void*), void* context);
 
 // bytes.c
-uint64_t checksum(const void *bytes, size_t size);
+uint64_t checksum(const void* bytes, size_t size);
 
 // objects.c
 void map_objects(void);
 void objects_are_for(int parameter);  // Or for none, once all values are built.
 void seal_objects(void);
-bool find_overrun(uint8_t *parameter);
-bool is_just_past_object(const void *address, uint8_t *parameter);
+bool find_overrun(uint8_t* parameter);
+bool is_just_past_object(const void* address, uint8_t* parameter);
 
 // case.c
-extern struct observation *observed;
+extern struct observation* observed;
 extern enum rung rung;
 void catch_crashes(void);
-void report_signal(int signal, siginfo_t *info, void *context);
+void report_signal(int signal, siginfo_t* info, void* context);
 bool have_same_settings(uint32_t first, uint32_t second);
 void apply_settings(uint32_t number);
 void run_case(uint32_t number);
 _Noreturn void end_case(enum ending ending, int code);
 _Noreturn void abandon_case(enum rung needed);
-bool case_is_undefined(const struct observation *observation);
-bool case_may_wait(const struct observation *observation);
-bool any_holds(const struct observation *observation, const struct clause_set *clauses);
+bool case_is_undefined(const struct observation* observation);
+bool case_may_wait(const struct observation* observation);
+bool any_holds(const struct observation* observation, const struct clause_set* clauses);
 
 // fixture.c
 void make_fixture(void);
@@ -116,7 +116,7 @@ void restore_image(bool child_ran);  // A child's page faults are not in this pr
 bool can_mediate(void);
 void prepare_mediation(void);
 void start_mediation(void);
-long mediate(long number, const long *arguments);
+long mediate(long number, const long* arguments);
 bool undo_system_calls(void);
 
 // in_place.c and forked.c return false if the runner is spent.

@@ -5,7 +5,7 @@
 #include "core.h"
 
 static const char case_folder[] = "/tmp/case";
-static const char *const shared_folders[] = {"/tmp", "/dev/shm", "/dev/mqueue"};
+static const char* const shared_folders[] = {"/tmp", "/dev/shm", "/dev/mqueue"};
 
 // On tmpfs and mqueue a folder's size counts its entries.
 static struct folder_state {
@@ -13,22 +13,22 @@ static struct folder_state {
   off_t size;
 } untouched[COUNT(shared_folders)];
 
-static struct folder_state state_of(const char *folder) {
+static struct folder_state state_of(const char* folder) {
   struct stat status;
   if (RAW(newfstatat, AT_FDCWD, folder, &status, 0) != 0) return (struct folder_state){0, 0};
   return (struct folder_state){status.st_mode, status.st_size};
 }
 
 // Stops at the first folder that is not empty, and enters it.
-static bool remove_entry(const struct folder_entry *entry, void *entered) {
+static bool remove_entry(const struct folder_entry* entry, void* entered) {
   if (RAW(unlinkat, AT_FDCWD, entry->name, entry->kind == DT_DIR ? AT_REMOVEDIR : 0) == 0) return true;
   RAW(fchmodat, AT_FDCWD, entry->name, 0700);
-  *(bool *)entered = RAW(chdir, entry->name) == 0;
+  *(bool*)entered = RAW(chdir, entry->name) == 0;
   return false;
 }
 
 // Holds no descriptor and no stack for the folders above, so depth is no obstacle.
-static bool empty_folder(const char *folder, mode_t mode) {
+static bool empty_folder(const char* folder, mode_t mode) {
   RAW(fchmodat, AT_FDCWD, folder, mode & 07777);
   if (RAW(chdir, folder) != 0) return false;
   for (int depth = 0, steps = 0; steps < 1 << 16; steps++) {
@@ -45,7 +45,9 @@ static bool empty_folder(const char *folder, mode_t mode) {
   return false;
 }
 
-static bool enter_new_case_folder(void) { return RAW(mkdirat, AT_FDCWD, case_folder, 0755) == 0 && RAW(chdir, case_folder) == 0; }
+static bool enter_new_case_folder(void) {
+  return RAW(mkdirat, AT_FDCWD, case_folder, 0755) == 0 && RAW(chdir, case_folder) == 0;
+}
 
 void make_fixture(void) {
   RAW(umask, 022);
@@ -77,8 +79,9 @@ static void remove_system_v_objects(void) {
   for (size_t i = 0; i < COUNT(kinds); i++) {
     _Alignas(8) int words[64];
     const long call = kinds[i].call, place = (long)words;
-#define CONTROL(id, command) \
-  (call == SYS_semctl ? raw_system_call(call, id, 0, command, place, 0, 0) : raw_system_call(call, id, command, place, 0, 0, 0))
+#define CONTROL(id, command)                                               \
+  (call == SYS_semctl ? raw_system_call(call, id, 0, command, place, 0, 0) \
+                      : raw_system_call(call, id, command, place, 0, 0, 0))
     const long last = CONTROL(0, kinds[i].summarise);
     if (last < 0 || words[kinds[i].count_word] == 0) continue;
     for (long index = 0; index <= last; index++) {

@@ -14,7 +14,7 @@ struct activity {
   size_t path_size;
 };
 
-static size_t append(char *path, size_t size, const char *part) {
+static size_t append(char* path, size_t size, const char* part) {
   const size_t added = rb_find(part, 0, 16);
   copy_bytes(path + size, part, added);
   path[size + added] = '\0';
@@ -22,8 +22,8 @@ static size_t append(char *path, size_t size, const char *part) {
 }
 
 // The state is the letter after the last parenthesis in "ID (NAME) STATE ...".
-static bool look_at_thread(const struct folder_entry *thread, void *context) {
-  struct activity *activity = context;
+static bool look_at_thread(const struct folder_entry* thread, void* context) {
+  struct activity* activity = context;
   char text[64];
   append(activity->path, append(activity->path, activity->path_size, thread->name), "/stat");
   long at = read_whole(activity->path, text, sizeof text);
@@ -31,13 +31,14 @@ static bool look_at_thread(const struct folder_entry *thread, void *context) {
   return activity->asleep = at > 0 && rb_find("STtZ", text[at + 2], 4) < 4;
 }
 
-static bool look_at_process(const struct folder_entry *process, void *context) {
-  struct activity *activity = context;
+static bool look_at_process(const struct folder_entry* process, void* context) {
+  struct activity* activity = context;
   unsigned id = 0;
-  for (const char *digit = process->name; *digit >= '0' && *digit <= '9'; digit++) id = id * 10 + (unsigned)(*digit - '0');
+  for (const char* digit = process->name; *digit >= '0' && *digit <= '9'; digit++)
+    id = id * 10 + (unsigned)(*digit - '0');
   if (id <= 1) return true;
   activity->cpu += nanoseconds_on((int)(~id << 3 | 2));  // The kernel's name for the process's CPU clock.
-  char *path = activity->path;
+  char* path = activity->path;
   activity->path_size = append(path, append(path, append(path, 0, "/proc/"), process->name), "/task/");
   if (activity->asleep && !for_each_entry(path, look_at_thread, activity)) activity->asleep = false;
   return true;
@@ -50,8 +51,9 @@ struct patience {
 
 // Only a defined case can be a defect, so it gets the whole timeout. Once its batch has shown some hangs
 // for certain, more of them add little, and get a hundredth.
-static struct patience patience_for(const struct observation *observation, unsigned hangs) {
-  const long timeout = (long)SHARED->request.timeout_ms * MILLISECOND, share = hangs < CONFIRMED_HANGS ? 1 : 100;
+static struct patience patience_for(const struct observation* observation, unsigned hangs) {
+  const long timeout = (long)SHARED->request.timeout_ms * MILLISECOND,
+             share = hangs < CONFIRMED_HANGS ? 1 : 100;
   if (case_may_wait(observation)) return (struct patience){0, 5 * MILLISECOND, timeout, ENDING_BLOCKED};
   struct patience patience = {timeout / 3 / share, timeout / share, 10 * timeout, ENDING_OUT_OF_TIME};
   if (any_holds(observation, &SHARED->request.slow)) patience.cpu = timeout / 100;
@@ -63,10 +65,11 @@ static struct patience patience_for(const struct observation *observation, unsig
 }
 
 // Loops are measured in CPU time and waits by the threads' states, so a busy machine causes neither.
-static enum ending watch(long child, const struct observation *observation, unsigned hangs, int *status) {
+static enum ending watch(long child, const struct observation* observation, unsigned hangs, int* status) {
   const long start = nanoseconds_on(CLOCK_MONOTONIC);
-  const struct request *request = &SHARED->request;
-  const bool can_wait = (request->blocks.word[0] | request->blocks.word[1] | request->may_block.word[0] | request->may_block.word[1]) != 0;
+  const struct request* request = &SHARED->request;
+  const bool can_wait = (request->blocks.word[0] | request->blocks.word[1] | request->may_block.word[0] |
+                         request->may_block.word[1]) != 0;
   long interval = can_wait ? 250 * MICROSECOND : 2 * MILLISECOND, asleep_since = 0, cpu_then = -1;
   while (!await_child(child, interval, status)) {
     const uint8_t phase = observation->phase;
@@ -95,16 +98,17 @@ struct inheritance {
   struct rlimit limits[RLIM_NLIMITS];
 };
 
-static void read_inheritance(struct inheritance *into) {
+static void read_inheritance(struct inheritance* into) {
   fill_bytes(into, 0, sizeof *into);
   into->priority = RAW(getpriority, PRIO_PROCESS, 0);
   into->policy = RAW(sched_getscheduler, 0);
   RAW(sched_getaffinity, 0, sizeof into->affinity, into->affinity);
-  for (int resource = 0; resource < RLIM_NLIMITS; resource++) RAW(prlimit64, 0, resource, NULL, &into->limits[resource]);
+  for (int resource = 0; resource < RLIM_NLIMITS; resource++)
+    RAW(prlimit64, 0, resource, NULL, &into->limits[resource]);
 }
 
-static void run_one(uint32_t number, unsigned *hangs) {
-  struct observation *observation = &SHARED->observations[number];
+static void run_one(uint32_t number, unsigned* hangs) {
+  struct observation* observation = &SHARED->observations[number];
   *observation = (struct observation){.rung = RUNG_FORK};
   const long child = start_child();
   if (child == 0) {
@@ -121,7 +125,9 @@ static void run_one(uint32_t number, unsigned *hangs) {
     if (!case_may_wait(observation) && !any_holds(observation, &SHARED->request.slow)) ++*hangs;
   } else {
     observation->ending = WIFEXITED(status) ? ENDING_EXITED : ENDING_SIGNALLED;
-    observation->code = WIFEXITED(status) ? WEXITSTATUS(status) : WIFSTOPPED(status) ? WSTOPSIG(status) : WTERMSIG(status);
+    observation->code = WIFEXITED(status)    ? WEXITSTATUS(status)
+                        : WIFSTOPPED(status) ? WSTOPSIG(status)
+                                             : WTERMSIG(status);
   }
 }
 

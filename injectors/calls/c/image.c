@@ -16,7 +16,7 @@ enum {
 };
 
 struct run {
-  char *start;
+  char* start;
   size_t size;
 };
 
@@ -27,14 +27,14 @@ struct runs {
 
 static struct image {
   struct runs saved, absent;
-  char *kept[MAX_KEPT];
+  char* kept[MAX_KEPT];
   size_t kept_count;
   unsigned cases;
   long faults;
   struct floating_state floating;
   char maps[128 << 10];
   _Alignas(64) char content[1 << 20];
-} *const image = (struct image *)OWN->image;
+}* const image = (struct image*)OWN->image;
 _Static_assert(sizeof *image <= sizeof OWN->image, "the image has its own room");
 
 static long page_faults(void) {
@@ -43,8 +43,8 @@ static long page_faults(void) {
   return usage.ru_minflt + usage.ru_majflt;
 }
 
-static bool add_page(struct runs *runs, char *page) {
-  struct run *last = &runs->run[runs->count > 0 ? runs->count - 1 : 0];
+static bool add_page(struct runs* runs, char* page) {
+  struct run* last = &runs->run[runs->count > 0 ? runs->count - 1 : 0];
   if (runs->count == 0 || last->start + last->size != page) {
     if (runs->count == MAX_RUNS) return false;
     *(last = &runs->run[runs->count++]) = (struct run){page, 0};
@@ -57,11 +57,13 @@ static bool add_page(struct runs *runs, char *page) {
 static long open_page_map(void) { return RAW(openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY); }
 
 // Tells `visit` whether each page is in memory or in swap, until it returns false.
-static inline bool for_each_page(long page_map, struct run run, bool (*visit)(char *page, bool exists)) {
+static inline bool for_each_page(long page_map, struct run run, bool (*visit)(char* page, bool exists)) {
   uint64_t entries[1024];
   for (size_t done = 0, pages = run.size / page_size; done < pages; done += COUNT(entries)) {
     const size_t count = pages - done < COUNT(entries) ? pages - done : COUNT(entries);
-    if (RAW(pread64, page_map, entries, count * 8, ((uintptr_t)run.start / page_size + done) * 8) != (long)count * 8) return false;
+    if (RAW(pread64, page_map, entries, count * 8, ((uintptr_t)run.start / page_size + done) * 8) !=
+        (long)count * 8)
+      return false;
     for (size_t i = 0; i < count; i++) {
       if (!visit(run.start + (done + i) * page_size, entries[i] >> 62 != 0)) return false;
     }
@@ -69,33 +71,37 @@ static inline bool for_each_page(long page_map, struct run run, bool (*visit)(ch
   return true;
 }
 
-static bool sort_anonymous_page(char *page, bool exists) { return add_page(exists ? &image->saved : &image->absent, page); }
+static bool sort_anonymous_page(char* page, bool exists) {
+  return add_page(exists ? &image->saved : &image->absent, page);
+}
 
-static bool sort_file_page(char *page, bool exists) {
+static bool sort_file_page(char* page, bool exists) {
   (void)exists;
   return add_page(&image->saved, page);
 }
 
-static const char *read_hex(const char *text, char **address) {
+static const char* read_hex(const char* text, char** address) {
   uintptr_t number = 0;
-  for (; *text != '-' && *text != ' '; text++) number = number * 16 + (uintptr_t)(*text <= '9' ? *text - '0' : *text - 'a' + 10);
-  *address = (char *)number;
+  for (; *text != '-' && *text != ' '; text++)
+    number = number * 16 + (uintptr_t)(*text <= '9' ? *text - '0' : *text - 'a' + 10);
+  *address = (char*)number;
   return text + 1;
 }
 
 // A line is "START-END rw-p OFFSET MAJOR:MINOR INODE PATH".
-static bool sort_mapping(long page_map, const char *line) {
+static bool sort_mapping(long page_map, const char* line) {
   char *start = NULL, *end = NULL;
-  const char *field = read_hex(read_hex(line, &start), &end);
+  const char* field = read_hex(read_hex(line, &start), &end);
   if (field[1] != 'w' || field[3] != 'p' || (start >= OWN_START && start < OWN_END)) return true;
   if (end - start > MAX_ABSENT_BYTES) return false;
   for (int skipped = 0; skipped < 3; skipped++) field += rb_find(field, ' ', 64) + 1;
-  return for_each_page(page_map, (struct run){start, (size_t)(end - start)}, *field == '0' ? sort_anonymous_page : sort_file_page);
+  return for_each_page(page_map, (struct run){start, (size_t)(end - start)},
+                       *field == '0' ? sort_anonymous_page : sort_file_page);
 }
 
 static void restore_known_pages(void) {
-  const char *content = image->content;
-  for (const struct run *run = image->saved.run; run < image->saved.run + image->saved.count; run++) {
+  const char* content = image->content;
+  for (const struct run* run = image->saved.run; run < image->saved.run + image->saved.count; run++) {
     copy_bytes(run->start, content, run->size);
     content += run->size;
   }
@@ -111,9 +117,10 @@ bool take_image(void) {
     fits = sort_mapping(page_map, image->maps + at);
   }
   RAW(close, page_map);
-  if (!fits || image->saved.bytes > sizeof image->content || image->absent.bytes > MAX_ABSENT_BYTES) return false;
-  char *content = image->content;
-  for (const struct run *run = image->saved.run; run < image->saved.run + image->saved.count; run++) {
+  if (!fits || image->saved.bytes > sizeof image->content || image->absent.bytes > MAX_ABSENT_BYTES)
+    return false;
+  char* content = image->content;
+  for (const struct run* run = image->saved.run; run < image->saved.run + image->saved.count; run++) {
     copy_bytes(content, run->start, run->size);
     content += run->size;
   }
@@ -130,7 +137,7 @@ static void drop(void) {
   dropping.size = 0;
 }
 
-static bool settle_page(char *page, bool exists) {
+static bool settle_page(char* page, bool exists) {
   if (!exists) return true;
   for (size_t i = 0; i < image->kept_count; i++) {
     if (image->kept[i] == page) return true;
@@ -148,7 +155,8 @@ static bool settle_page(char *page, bool exists) {
 
 void restore_image(bool child_ran) {
   // Pages that one stretch of cases needed would otherwise burden all that follow.
-  if (++image->cases >= CASES_BETWEEN_DROPS && image->kept_count > FEW_KEPT) image->cases = 0, image->kept_count = 0;
+  if (++image->cases >= CASES_BETWEEN_DROPS && image->kept_count > FEW_KEPT)
+    image->cases = 0, image->kept_count = 0;
   restore_known_pages();
   if (!child_ran && image->cases != 0 && page_faults() == image->faults) return;
   const long page_map = open_page_map();

@@ -10,7 +10,7 @@ enum { WATCH_INTERVAL = 10000000 };
 static uint32_t first_case;
 
 static bool is_due(uint32_t number) {
-  const struct observation *observation = &SHARED->observations[number];
+  const struct observation* observation = &SHARED->observations[number];
   return observation->ending == ENDING_NONE && observation->rung != RUNG_FORK;
 }
 
@@ -25,13 +25,14 @@ static void in_sharing_child(void) {
 
 // The child shares memory, so its notes on what to undo are this process's too. The rest dies with it.
 static void run_in_sharing_child(void) {
-  const long child = clone_onto(CLONE_VM | CLONE_VFORK, OWN->loop_stack + sizeof OWN->loop_stack / 2, in_sharing_child);
+  const long child =
+      clone_onto(CLONE_VM | CLONE_VFORK, OWN->loop_stack + sizeof OWN->loop_stack / 2, in_sharing_child);
   if (child < 0 || RAW(wait4, child, NULL, __WALL) != child) end_process(1);
   if (observed->ending == ENDING_NONE) observed->rung = RUNG_FORK;
 }
 
 static void attempt(uint32_t number, void (*run)(void)) {
-  struct observation *observation = &SHARED->observations[number];
+  struct observation* observation = &SHARED->observations[number];
   run();
   // A value that cannot be built here gets its chance in a process of its own.
   if (observation->ending != ENDING_NONE && observation->phase < PHASE_CALLING) {
@@ -44,13 +45,13 @@ static void attempt(uint32_t number, void (*run)(void)) {
 static void run_current(void) { run_case(SHARED->current); }
 
 // Touched now, the shared pages do not count as a case's page faults.
-static void touch(const volatile char *start, size_t size) {
+static void touch(const volatile char* start, size_t size) {
   for (size_t at = 0; at < size; at += page_size) (void)start[at];
 }
 
 static void run_cases(void) {
   const uint32_t first = first_case, cases = SHARED->request.cases;
-  touch((const char *)SHARED->observations, cases * sizeof(struct observation));
+  touch((const char*)SHARED->observations, cases * sizeof(struct observation));
   touch(SHARED->payload, (size_t)cases * SHARED->request.payload_size);
   touch(SHARED->request_bytes, SHARED->request.size);
   prepare_mediation();
@@ -70,7 +71,7 @@ static int run_child_from(uint32_t first) {
   SHARED->current = first_case = first;
   const long child = start_child();
   if (child == 0) {
-    void *unused = NULL;
+    void* unused = NULL;
     catch_crashes();
     apply_settings(first);
     enter_stack(run_cases, OWN->loop_stack + sizeof OWN->loop_stack, &unused);
@@ -91,7 +92,7 @@ bool run_in_place(void) {
     const int status = run_child_from(number);
     if (!reset_files()) return false;
     if (status == CANNOT) break;
-    struct observation *last = &SHARED->observations[SHARED->current];
+    struct observation* last = &SHARED->observations[SHARED->current];
     if (last->ending == ENDING_NONE) last->rung = RUNG_FORK;
   }
   return true;

@@ -17,14 +17,14 @@ long raw_system_call(long number, long a, long b, long c, long d, long e, long f
 void return_from_signal(void);
 
 // Runs `function` on the stack that ends at `top`, until something calls leave_stack(*resume).
-void enter_stack(void (*function)(void), void *top, void **resume);
-_Noreturn void leave_stack(void *resume);
+void enter_stack(void (*function)(void), void* top, void** resume);
+_Noreturn void leave_stack(void* resume);
 
 // Gives the scratch registers and the stack below the caller fixed contents, whatever ran before.
 void scrub(void);
 
 // clone(flags) with the child running `function` on the stack that ends at `top`.
-long clone_onto(long flags, void *top, void (*function)(void));
+long clone_onto(long flags, void* top, void (*function)(void));
 
 #pragma GCC visibility pop
 

@@ -32,15 +32,17 @@ static struct {
 
 static volatile bool ticked;
 
-static long pass(long number, const long *a) { return raw_system_call(number, a[0], a[1], a[2], a[3], a[4], a[5]); }
+static long pass(long number, const long* a) {
+  return raw_system_call(number, a[0], a[1], a[2], a[3], a[4], a[5]);
+}
 
-static void tick(int signal, siginfo_t *info, void *context) {
+static void tick(int signal, siginfo_t* info, void* context) {
   (void)signal, (void)info, (void)context;
   ticked = true;
 }
 
 // Only a call that sleeps is interrupted. With no other thread, child or timer, nothing else would wake it.
-static long pass_unless_it_sleeps(long number, const long *arguments) {
+static long pass_unless_it_sleeps(long number, const long* arguments) {
   static const struct itimerval soon = {{0, 50}, {0, 15}}, never;
   RAW(setitimer, ITIMER_REAL, &soon);
   ticked = false;
@@ -48,12 +50,13 @@ static long pass_unless_it_sleeps(long number, const long *arguments) {
   const bool interrupted = ticked;
   RAW(setitimer, ITIMER_REAL, &never);
   if (interrupted && result == -EINTR && observed->phase == PHASE_CALLING) end_case(ENDING_BLOCKED, 0);
-  if (interrupted && (result == -EINTR || result > 0)) abandon_case(RUNG_FORK);  // It may have been cut short.
+  if (interrupted && (result == -EINTR || result > 0))
+    abandon_case(RUNG_FORK);  // It may have been cut short.
   return result;
 }
 
 // Other waits are left to the supervisor's watch, because arming a timer costs more than most calls.
-static long pass_as(unsigned effect, long number, const long *arguments) {
+static long pass_as(unsigned effect, long number, const long* arguments) {
   done.effects |= effect;
   if (effect & SLEEPS && case_may_wait(observed)) return pass_unless_it_sleeps(number, arguments);
   return pass(number, arguments);
@@ -64,22 +67,23 @@ static void fork_unless(bool undoable) {
 }
 
 static bool is_own_mapping(long start, long size) {
-  for (const struct mapping *own = done.mappings; own < done.mappings + done.mapping_count; own++) {
+  for (const struct mapping* own = done.mappings; own < done.mappings + done.mapping_count; own++) {
     const unsigned long offset = (unsigned long)start - own->start;
     if (offset <= own->size && (unsigned long)size <= own->size - offset) return true;
   }
   return false;
 }
 
-static long map(long number, const long *arguments, long size) {
+static long map(long number, const long* arguments, long size) {
   fork_unless(done.mapping_count < MAX_MAPPINGS);
   const long start = pass(number, arguments);
   const unsigned long span = ((unsigned long)size + page_size - 1) / page_size * page_size;
-  if (start >= 0 && !is_own_mapping(start, size)) done.mappings[done.mapping_count++] = (struct mapping){(unsigned long)start, span};
+  if (start >= 0 && !is_own_mapping(start, size))
+    done.mappings[done.mapping_count++] = (struct mapping){(unsigned long)start, span};
   return start;
 }
 
-static long open_file(long number, const long *arguments, const char *path, long flags) {
+static long open_file(long number, const long* arguments, const char* path, long flags) {
   const bool changes = (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != 0;
   const long result = pass_as(OPENS | SLEEPS | (changes ? FILES | OUTWARD : 0), number, arguments);
   // Writing below /proc changes the process, unless the path only leads on to one of its descriptors.
@@ -89,20 +93,20 @@ static long open_file(long number, const long *arguments, const char *path, long
   return result;
 }
 
-static long control_file(const long *arguments) {
+static long control_file(const long* arguments) {
   const long command = arguments[1];
   const bool only_asks = command == F_GETFD || command == F_GETFL || command == F_GETLK;
   return pass_as(only_asks ? 0 : OPENS | RETUNES | SLEEPS, SYS_fcntl, arguments);
 }
 
-static long set_limit(long number, const long *arguments, long resource) {
+static long set_limit(long number, const long* arguments, long resource) {
   if ((unsigned)resource >= RLIM_NLIMITS) return pass(number, arguments);
   fork_unless(resource != RLIMIT_CPU && resource != RLIMIT_STACK);
   done.changed_limits |= 1UL << resource;
   return pass(number, arguments);
 }
 
-static long set_action(const long *arguments) {
+static long set_action(const long* arguments) {
   const int signal = (int)arguments[0];
   if (signal < 1 || signal > 64) return pass(SYS_rt_sigaction, arguments);
   fork_unless(!(SIGNAL(signal) & reserved_signals));
@@ -111,7 +115,7 @@ static long set_action(const long *arguments) {
   return pass(SYS_rt_sigaction, arguments);
 }
 
-static long set_mask(const long *arguments) {
+static long set_mask(const long* arguments) {
   done.changed_mask = true;
   RAW(rt_sigprocmask, SIG_SETMASK, &done.apparent_mask, NULL, 8);
   const long result = pass(SYS_rt_sigprocmask, arguments);
@@ -119,22 +123,23 @@ static long set_mask(const long *arguments) {
   return result;
 }
 
-static long use_futex(const long *arguments) {
+static long use_futex(const long* arguments) {
   enum { WAIT = 0, WAKE = 1, WAIT_BITSET = 9 };
   const long command = arguments[1] & 0x7f;
   if (command == WAKE) return pass(SYS_futex, arguments);
   fork_unless(command == WAIT || command == WAIT_BITSET);
-  return arguments[3] == 0 ? pass_unless_it_sleeps(SYS_futex, arguments) : pass_as(SLEEPS, SYS_futex, arguments);
+  return arguments[3] == 0 ? pass_unless_it_sleeps(SYS_futex, arguments)
+                           : pass_as(SLEEPS, SYS_futex, arguments);
 }
 
-static long mediate_special(long number, const long *a) {
+static long mediate_special(long number, const long* a) {
   switch (number) {
     case SYS_exit:
     case SYS_exit_group: end_case(ENDING_EXITED, (int)a[0] & 0xff);
-    case SYS_openat: return open_file(number, a, (const char *)a[1], a[2]);
+    case SYS_openat: return open_file(number, a, (const char*)a[1], a[2]);
 #ifdef SYS_open
-    case SYS_open: return open_file(number, a, (const char *)a[0], a[1]);
-    case SYS_creat: return open_file(number, a, (const char *)a[0], O_CREAT);
+    case SYS_open: return open_file(number, a, (const char*)a[0], a[1]);
+    case SYS_creat: return open_file(number, a, (const char*)a[0], O_CREAT);
     case SYS_dup2:
 #endif
     case SYS_dup3: done.effects |= (unsigned)a[1] <= 2 ? RETUNES : 0; break;
@@ -143,7 +148,7 @@ static long mediate_special(long number, const long *a) {
     case SYS_futex: return use_futex(a);
     case SYS_ppoll: fork_unless(a[3] == 0); break;
     case SYS_epoll_pwait: fork_unless(a[4] == 0); break;
-    case SYS_pselect6: fork_unless(a[5] == 0 || *(const long *)a[5] == 0); break;
+    case SYS_pselect6: fork_unless(a[5] == 0 || *(const long*)a[5] == 0); break;
     case SYS_brk: done.moved_break = true; break;
     case SYS_mmap:
       fork_unless(!(a[3] & MAP_GROWSDOWN) && (!(a[3] & MAP_FIXED) || is_own_mapping(a[0], a[1])));
@@ -170,24 +175,26 @@ static long mediate_special(long number, const long *a) {
 }
 
 // A child that shares memory has another parent than a forked one.
-long mediate(long number, const long *arguments) {
+long mediate(long number, const long* arguments) {
   const unsigned effect = (unsigned long)number < COUNT(effects) ? effects[number] : 0;
   fork_unless(effect & LISTED && (rung == RUNG_IN_PLACE || number != SYS_getppid));
   if (effect & PERSONAL && rung == RUNG_IN_PLACE) abandon_case(RUNG_SHARED_MEMORY);
   return effect & SPECIAL ? mediate_special(number, arguments) : pass_as(effect, number, arguments);
 }
 
-static void trap(int signal, siginfo_t *info, void *interrupted) {
+static void trap(int signal, siginfo_t* info, void* interrupted) {
   (void)signal;
-  ucontext_t *context = interrupted;
+  ucontext_t* context = interrupted;
   fork_unless(info->si_code == TRAPPED_BY_DISPATCH && (int)info->si_arch == NATIVE_SYSTEM_CALLS);
   long arguments[6];
   for (int i = 0; i < 6; i++) arguments[i] = trapped_argument(context, i);
   set_trapped_result(context, mediate(info->si_syscall, arguments));
-  if (done.changed_mask) *(uint64_t *)&context->uc_sigmask = done.apparent_mask & ~reserved_signals;
+  if (done.changed_mask) *(uint64_t*)&context->uc_sigmask = done.apparent_mask & ~reserved_signals;
 }
 
-static long dispatch(void) { return RAW(prctl, DISPATCH, DISPATCH_ON, exempt_start, exempt_end - exempt_start); }
+static long dispatch(void) {
+  return RAW(prctl, DISPATCH, DISPATCH_ON, exempt_start, exempt_end - exempt_start);
+}
 
 bool can_mediate(void) { return dispatch() == 0 && RAW(prctl, DISPATCH, DISPATCH_OFF) == 0; }
 
@@ -195,11 +202,14 @@ void start_mediation(void) {
   if (dispatch() != 0) end_process(1);
 }
 
-static void restore_signal(int signal) { handle_signal(signal, SIGNAL(signal) & raised_signals ? report_signal : NULL); }
+static void restore_signal(int signal) {
+  handle_signal(signal, SIGNAL(signal) & raised_signals ? report_signal : NULL);
+}
 
 void prepare_mediation(void) {
   initial_break = RAW(brk);
-  for (int resource = 0; resource < RLIM_NLIMITS; resource++) RAW(prlimit64, 0, resource, NULL, &initial_limits[resource]);
+  for (int resource = 0; resource < RLIM_NLIMITS; resource++)
+    RAW(prlimit64, 0, resource, NULL, &initial_limits[resource]);
   handle_signal(SIGSYS, trap);
   handle_signal(SIGALRM, tick);
   restore_signal(SIGPIPE);
@@ -220,7 +230,8 @@ static void undo_signals(void) {
 bool undo_system_calls(void) {
   observed->contained = !(done.effects & OUTWARD);
   for (int resource = 0; done.changed_limits >> resource != 0; resource++) {
-    if (done.changed_limits >> resource & 1 && RAW(prlimit64, 0, resource, &initial_limits[resource]) != 0) return false;
+    if (done.changed_limits >> resource & 1 && RAW(prlimit64, 0, resource, &initial_limits[resource]) != 0)
+      return false;
   }
   if (done.effects & RETUNES) {
     open_standard_descriptors();

@@ -15,19 +15,22 @@ static struct object {
 static unsigned object_count, slots_used, read_only_slots_used;
 static int owner = -1;
 
-static char *slot_start(unsigned slot) { return OBJECTS_START + slot * (SLOT_SIZE + page_size); }
+static char* slot_start(unsigned slot) { return OBJECTS_START + slot * (SLOT_SIZE + page_size); }
 
-static char *read_only_page(unsigned slot) { return slot_start(SLOTS) + page_size * 2 * slot; }
+static char* read_only_page(unsigned slot) { return slot_start(SLOTS) + page_size * 2 * slot; }
 
 // A read-only page is filled through a second mapping, which takes no system call.
 void map_objects(void) {
-  RAW(mmap, OBJECTS_START, read_only_page(READ_ONLY_SLOTS) - OBJECTS_START, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  RAW(mmap, OBJECTS_START, read_only_page(READ_ONLY_SLOTS) - OBJECTS_START, PROT_NONE,
+      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   for (unsigned slot = 0; slot < SLOTS; slot++) {
-    if (RAW(mprotect, slot_start(slot), SLOT_SIZE, PROT_READ | PROT_WRITE) != 0) give_up("cannot map its objects");
+    if (RAW(mprotect, slot_start(slot), SLOT_SIZE, PROT_READ | PROT_WRITE) != 0)
+      give_up("cannot map its objects");
   }
   map_at(READ_ONLY_ALIASES, READ_ONLY_SLOTS * page_size, MAP_SHARED);
   for (unsigned slot = 0; slot < READ_ONLY_SLOTS; slot++) {
-    RAW(mremap, READ_ONLY_ALIASES + slot * page_size, 0, page_size, MREMAP_MAYMOVE | MREMAP_FIXED, read_only_page(slot));
+    RAW(mremap, READ_ONLY_ALIASES + slot * page_size, 0, page_size, MREMAP_MAYMOVE | MREMAP_FIXED,
+        read_only_page(slot));
     RAW(mprotect, read_only_page(slot), page_size, PROT_READ);
   }
 }
@@ -35,43 +38,46 @@ void map_objects(void) {
 void objects_are_for(int parameter) { owner = parameter; }
 
 // Returns the start of the guard page.
-static char *map_with_guard(size_t size) {
+static char* map_with_guard(size_t size) {
   size_t span = (size + page_size - 1) / page_size * page_size;
-  long area = rb_system_call(SYS_mmap, 0, (long)(span + page_size), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (area == -1 || rb_system_call(SYS_mprotect, area + (long)span, (long)page_size, PROT_NONE, 0, 0, 0) != 0) {
+  long area = rb_system_call(SYS_mmap, 0, (long)(span + page_size), PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (area == -1 ||
+      rb_system_call(SYS_mprotect, area + (long)span, (long)page_size, PROT_NONE, 0, 0, 0) != 0) {
     end_case(ENDING_EXITED, 125);
   }
-  return (char *)area + span;
+  return (char*)area + span;
 }
 
-void *rb_guarded(size_t size) {
+void* rb_guarded(size_t size) {
   bool fits = size <= SLOT_SIZE - MARGIN && slots_used < SLOTS;
-  char *end = fits ? slot_start(slots_used++) + SLOT_SIZE : map_with_guard(size + MARGIN), *start = end - size;
+  char *end = fits ? slot_start(slots_used++) + SLOT_SIZE : map_with_guard(size + MARGIN),
+       *start = end - size;
   if (owner >= 0 && size > 0 && object_count < MAX_OBJECTS) {
     objects[object_count++] = (struct object){.start = start, .end = end, .parameter = (uint8_t)owner};
-    ((margin_part *)start)[-1] = ((margin_part *)start)[-2] = margin_word;
+    ((margin_part*)start)[-1] = ((margin_part*)start)[-2] = margin_word;
   }
   return start;
 }
 
-void *rb_read_only(const void *bytes, size_t size) {
+void* rb_read_only(const void* bytes, size_t size) {
   if (size > page_size || read_only_slots_used == READ_ONLY_SLOTS) {
-    char *copy = rb_copy(map_with_guard(size) - size, bytes, size);
+    char* copy = rb_copy(map_with_guard(size) - size, bytes, size);
     size_t into_page = (uintptr_t)copy % page_size;
     rb_system_call(SYS_mprotect, (long)(copy - into_page), (long)(into_page + size), PROT_READ, 0, 0, 0);
     return copy;
   }
-  char *alias = READ_ONLY_ALIASES + read_only_slots_used * page_size;
+  char* alias = READ_ONLY_ALIASES + read_only_slots_used * page_size;
   fill_bytes(alias, 0, page_size - size);
   copy_bytes(alias + page_size - size, bytes, size);
   return read_only_page(read_only_slots_used++) + page_size - size;
 }
 
-void rb_may_write(int parameter, const void *start, __int128 size) {
-  const char *from = start;
-  for (struct object *object = objects; object < objects + object_count; object++) {
+void rb_may_write(int parameter, const void* start, __int128 size) {
+  const char* from = start;
+  for (struct object* object = objects; object < objects + object_count; object++) {
     if (from < object->start || from >= object->end) continue;
-    const char *to = size > object->end - from ? object->end : from + (size < 0 ? 0 : size);
+    const char* to = size > object->end - from ? object->end : from + (size < 0 ? 0 : size);
     if (object->writable_start == object->writable_end) {
       object->writable_start = from;
       object->writable_end = to;
@@ -83,27 +89,28 @@ void rb_may_write(int parameter, const void *start, __int128 size) {
   }
 }
 
-static uint64_t sum_before(const struct object *object) {
+static uint64_t sum_before(const struct object* object) {
   return checksum(object->start, (size_t)(object->writable_start - object->start));
 }
 
-static uint64_t sum_after(const struct object *object) {
+static uint64_t sum_after(const struct object* object) {
   return checksum(object->writable_end, (size_t)(object->end - object->writable_end));
 }
 
 void seal_objects(void) {
-  for (struct object *object = objects; object < objects + object_count; object++) {
+  for (struct object* object = objects; object < objects + object_count; object++) {
     if (object->writable_start == NULL) continue;
     object->before = sum_before(object);
     object->after = sum_after(object);
   }
 }
 
-bool find_overrun(uint8_t *parameter) {
-  for (const struct object *object = objects; object < objects + object_count; object++) {
-    const margin_part *margin = (const margin_part *)object->start - 2;
+bool find_overrun(uint8_t* parameter) {
+  for (const struct object* object = objects; object < objects + object_count; object++) {
+    const margin_part* margin = (const margin_part*)object->start - 2;
     bool intact = margin[0] == margin_word && margin[1] == margin_word;
-    if (object->writable_start != NULL) intact &= object->before == sum_before(object) && object->after == sum_after(object);
+    if (object->writable_start != NULL)
+      intact &= object->before == sum_before(object) && object->after == sum_after(object);
     if (intact) continue;
     *parameter = object->parameter;
     return true;
@@ -111,8 +118,8 @@ bool find_overrun(uint8_t *parameter) {
   return false;
 }
 
-bool is_just_past_object(const void *address, uint8_t *parameter) {
-  for (const struct object *object = objects; object < objects + object_count; object++) {
+bool is_just_past_object(const void* address, uint8_t* parameter) {
+  for (const struct object* object = objects; object < objects + object_count; object++) {
     if ((uintptr_t)address - (uintptr_t)object->end >= page_size) continue;
     *parameter = object->parameter;
     return true;

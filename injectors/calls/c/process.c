@@ -16,32 +16,34 @@ void end_process(int status) {
   while (true) RAW(exit_group, status);
 }
 
-void give_up(const char *why) {
+void give_up(const char* why) {
   RAW(write, 2, why, rb_find(why, 0, 256));
   end_process(2);
 }
 
-void map_at(void *start, size_t size, int sharing) {
-  if (RAW(mmap, start, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != (long)start) {
+void map_at(void* start, size_t size, int sharing) {
+  if (RAW(mmap, start, size, PROT_READ | PROT_WRITE, sharing | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) !=
+      (long)start) {
     give_up("cannot map its memory");
   }
 }
 
-long read_whole(const char *path, char *into, size_t room) {
+long read_whole(const char* path, char* into, size_t room) {
   long file = RAW(openat, AT_FDCWD, path, O_RDONLY), size = 0;
-  for (long got = 0; file >= 0 && (got = RAW(read, file, into + size, room - 1 - (size_t)size)) > 0;) size += got;
+  for (long got = 0; file >= 0 && (got = RAW(read, file, into + size, room - 1 - (size_t)size)) > 0;)
+    size += got;
   RAW(close, file);
   into[size] = '\0';
   return size;
 }
 
-bool for_each_entry(const char *folder, bool (*visit)(const struct folder_entry *, void *), void *context) {
+bool for_each_entry(const char* folder, bool (*visit)(const struct folder_entry*, void*), void* context) {
   _Alignas(8) char entries[2048];
   long file = RAW(openat, AT_FDCWD, folder, O_RDONLY | O_DIRECTORY), size = 0;
   bool going = file >= 0;
   while (going && (size = RAW(getdents64, file, entries, sizeof entries)) > 0) {
-    for (long at = 0; going && at < size; at += ((struct folder_entry *)(entries + at))->size) {
-      const struct folder_entry *entry = (struct folder_entry *)(entries + at);
+    for (long at = 0; going && at < size; at += ((struct folder_entry*)(entries + at))->size) {
+      const struct folder_entry* entry = (struct folder_entry*)(entries + at);
       bool is_dots = entry->name[0] == '.' && entry->name[entry->name[1] == '.' ? 2 : 1] == '\0';
       going = is_dots || visit(entry, context);
     }
@@ -69,11 +71,11 @@ void open_standard_descriptors(void) {
   }
 }
 
-void handle_signal(int signal, void (*handler)(int, siginfo_t *, void *)) {
+void handle_signal(int signal, void (*handler)(int, siginfo_t*, void*)) {
   enum { HAS_RESTORER = 0x04000000 };
   // With nothing blocked in a handler, leaving it by a jump needs no system call.
   const struct {
-    void (*handler)(int, siginfo_t *, void *);
+    void (*handler)(int, siginfo_t*, void*);
     unsigned long flags;
     void (*restorer)(void);
     uint64_t mask;
@@ -104,7 +106,8 @@ void learn_thread_record(void) {
     long own = RAW(gettid);
     if (own == parent) RAW(wait4, -1);
     for (int32_t i = 0; own != parent && i < (int32_t)COUNT(before); i++) {
-      if (before[i] == supervisor && ((volatile int32_t *)thread_record())[i] == own) SHARED->thread_id_word = i;
+      if (before[i] == supervisor && ((volatile int32_t*)thread_record())[i] == own)
+        SHARED->thread_id_word = i;
     }
     end_process(0);
   }
@@ -115,7 +118,8 @@ void learn_thread_record(void) {
 }
 
 void adopt_thread_record(void) {
-  if (thread.id_word >= 0) thread_record()[thread.id_word] = (int32_t)RAW(set_tid_address, thread.cleared_at_exit);
+  if (thread.id_word >= 0)
+    thread_record()[thread.id_word] = (int32_t)RAW(set_tid_address, thread.cleared_at_exit);
   if (thread.robust_list != NULL) RAW(set_robust_list, thread.robust_list, thread.robust_list_size);
 }
 
@@ -131,7 +135,7 @@ long start_child(void) {
 }
 
 // The supervisor keeps SIGCHLD blocked. A stop counts as an end.
-bool await_child(long child, long nanoseconds, int *status) {
+bool await_child(long child, long nanoseconds, int* status) {
   const uint64_t signals = 1 << (SIGCHLD - 1);
   const long deadline = nanoseconds_on(CLOCK_MONOTONIC) + nanoseconds;
   while (RAW(wait4, child, status, WNOHANG | WUNTRACED) == 0) {

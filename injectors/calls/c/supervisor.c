@@ -6,36 +6,38 @@
 
 #include "core.h"
 
-static void transfer(long call, void *bytes, size_t size) {
+static void transfer(long call, void* bytes, size_t size) {
   for (size_t done = 0; done < size;) {
-    const long moved = raw_system_call(call, CHANNEL, (long)((char *)bytes + done), (long)(size - done), 0, 0, 0);
+    const long moved =
+        raw_system_call(call, CHANNEL, (long)((char*)bytes + done), (long)(size - done), 0, 0, 0);
     if (moved <= 0) end_process(0);
     done += (size_t)moved;
   }
 }
 
 // The auxiliary vector follows the environment.
-static size_t find_page_size(char **environment) {
+static size_t find_page_size(char** environment) {
   enum { PAGE_SIZE_ENTRY = 6 };
   while (*environment != NULL) environment++;
-  const uint64_t *entry = (const uint64_t *)(environment + 1);
+  const uint64_t* entry = (const uint64_t*)(environment + 1);
   while (entry[0] != PAGE_SIZE_ENTRY) entry += 2;
   return entry[1];
 }
 
 // A library that is interposed on the calls is not to change the programs that they start.
-static void forget_preload(char **environment) {
-  char **kept = environment;
+static void forget_preload(char** environment) {
+  char** kept = environment;
   for (; *environment != NULL; environment++) {
-    if (rb_find(*environment, 0, 11) < 11 || rb_compare(*environment, "LD_PRELOAD=", 11) != 0) *kept++ = *environment;
+    if (rb_find(*environment, 0, 11) < 11 || rb_compare(*environment, "LD_PRELOAD=", 11) != 0)
+      *kept++ = *environment;
   }
   *kept = NULL;
 }
 
 // Otherwise nearly every case would pay for starting the heap. The allocator is tried in a child first.
 static void start_heap(void) {
-  void *(*volatile allocate)(size_t) = malloc;
-  void (*volatile release)(void *) = free;
+  void* (*volatile allocate)(size_t) = malloc;
+  void (*volatile release)(void*) = free;
   int status = 1;
   const long trial = RAW(clone, SIGCHLD);
   if (trial != 0) {
@@ -48,7 +50,7 @@ static void start_heap(void) {
 }
 
 static void greet(bool in_place) {
-  extern const char *gnu_get_libc_version(void) __attribute__((weak, visibility("default")));
+  extern const char* gnu_get_libc_version(void) __attribute__((weak, visibility("default")));
   struct greeting greeting;
   struct utsname system;
   fill_bytes(&greeting, 0, sizeof greeting);
@@ -59,17 +61,17 @@ static void greet(bool in_place) {
   RAW(uname, &system);
   copy_bytes(greeting.kernel, system.release, sizeof system.release);
   copy_bytes(greeting.machine, system.machine, sizeof system.machine);
-  const char *version = gnu_get_libc_version ? gnu_get_libc_version() : "";
+  const char* version = gnu_get_libc_version ? gnu_get_libc_version() : "";
   copy_bytes(greeting.glibc, version, rb_find(version, 0, sizeof greeting.glibc - 1));
   transfer(SYS_write, &greeting, sizeof greeting);
-  int64_t *constants = (int64_t *)SHARED->request_bytes;
+  int64_t* constants = (int64_t*)SHARED->request_bytes;
   for (unsigned i = 0; i < rb_constant_count; i++) constants[i] = rb_constant(i);
   transfer(SYS_write, constants, rb_constant_count * sizeof *constants);
   transfer(SYS_write, SHARED->payload, greeting.maps_size);
 }
 
 static bool answer_request(bool in_place) {
-  const struct request *request = &SHARED->request;
+  const struct request* request = &SHARED->request;
   transfer(SYS_read, SHARED->request_bytes, sizeof *request);
   transfer(SYS_read, SHARED->request_bytes + sizeof *request, request->size - sizeof *request);
   const size_t observations_size = request->cases * sizeof(struct observation);
@@ -80,10 +82,11 @@ static bool answer_request(bool in_place) {
   transfer(SYS_write, SHARED->payload, (size_t)request->cases * request->payload_size);
   return usable;
 }
-_Static_assert(offsetof(struct shared_memory, observations) == offsetof(struct shared_memory, reply) + sizeof(struct reply),
+_Static_assert(offsetof(struct shared_memory, observations) ==
+                   offsetof(struct shared_memory, reply) + sizeof(struct reply),
                "a reply is sent in one piece");
 
-int main(int count, char **arguments) {
+int main(int count, char** arguments) {
   // It ends what cases leave behind with kill(-1), and they are given every hazardous value.
   if (RAW(getpid) != 1) give_up("the runner runs only as process 1 of a sandbox\n");
   page_size = find_page_size(arguments + count + 1);

@@ -58,11 +58,13 @@ static struct account {
   int due_status, errno_after;
   uint64_t lawful_signals;
   char broken[200];
-} *account;
+}* account;
 
 static inline void may_wait(void) { account->may_wait = true; }
 
-static inline void may_die_of(int number) { account->lawful_signals |= number == 0 ? ~0UL : 1UL << (number - 1); }
+static inline void may_die_of(int number) {
+  account->lawful_signals |= number == 0 ? ~0UL : 1UL << (number - 1);
+}
 
 static inline void may_exit_with(int status) { account->due_status = status; }
 
@@ -79,12 +81,13 @@ static inline int returned(void) {
   return account->errno_after = error;
 }
 
-static inline void demand(bool holds, const char *what) {
-  for (size_t i = 0; !holds && i + 1 < sizeof account->broken && what[i] != '\0'; i++) account->broken[i] = what[i];
+static inline void demand(bool holds, const char* what) {
+  for (size_t i = 0; !holds && i + 1 < sizeof account->broken && what[i] != '\0'; i++)
+    account->broken[i] = what[i];
   if (!holds) syscall(SYS_exit_group, 0);
 }
 
-static inline int account_verdict(int status, const char *what, const char *detail) {
+static inline int account_verdict(int status, const char* what, const char* detail) {
   printf("%s: %s%s\n", status == 0 ? "right" : status == 1 ? "FAULT" : "cannot tell", what, detail);
   fflush(stdout);
   return status;
@@ -100,18 +103,20 @@ static inline int account_judge(int status, bool waited) {
   if (waited || (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU)) {
     return account_verdict(!account->may_wait, "the call did not return", "");
   }
-  if (WIFEXITED(status)) return account_verdict(WEXITSTATUS(status) != account->due_status, "the call ended the process", "");
+  if (WIFEXITED(status))
+    return account_verdict(WEXITSTATUS(status) != account->due_status, "the call ended the process", "");
   const int number = WIFSTOPPED(status) ? WSTOPSIG(status) : WTERMSIG(status);
-  return account_verdict(!(account->lawful_signals >> (number - 1) & 1), "the call raised a signal: ", strsignal(number));
+  return account_verdict(!(account->lawful_signals >> (number - 1) & 1),
+                         "the call raised a signal: ", strsignal(number));
 }
 
 static inline void account_interrupt(int number) { (void)number; }
 
 // The program starts again, so that only the case runs with the library interposed.
-static inline void account_start_case(int shared, char *self, const char *preload) {
-  char *interposed = NULL;
+static inline void account_start_case(int shared, char* self, const char* preload) {
+  char* interposed = NULL;
   if (*preload != '\0' && asprintf(&interposed, "LD_PRELOAD=%s", preload) < 0) _exit(125);
-  char *environment[] = {ENVIRONMENT interposed, NULL};
+  char* environment[] = {ENVIRONMENT interposed, NULL};
   dup2(shared, 3);
   for (int standard = 0; standard <= 2; standard++) {
     close(standard);
@@ -123,40 +128,46 @@ static inline void account_start_case(int shared, char *self, const char *preloa
   setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){64 << 20, 64 << 20});
   setrlimit(RLIMIT_CPU, &(struct rlimit){SECONDS, SECONDS + 1});
-  execve(self, (char *[]){self, "--case", NULL}, environment);
+  execve(self, (char*[]){self, "--case", NULL}, environment);
   _exit(125);
 }
 
 static inline bool account_can_confine(void) {
   int status = 1;
   const pid_t trial = fork();
-  if (trial == 0) _exit(unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0);
+  if (trial == 0)
+    _exit(unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0 ||
+          mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0);
   return waitpid(trial, &status, 0) == trial && status == 0;
 }
 
 // Root would pass permission checks that the finding may rest on. It stays only to reach its own files.
-static inline void account_leave_root(char *const *needed) {
+static inline void account_leave_root(char* const* needed) {
   enum { NOBODY = 65534 };
   if (geteuid() != 0 || seteuid(NOBODY) != 0) return;
-  while (*needed != NULL && (faccessat(AT_FDCWD, *needed, R_OK, AT_EACCESS) == 0 || errno == ENOENT)) needed++;
+  while (*needed != NULL && (faccessat(AT_FDCWD, *needed, R_OK, AT_EACCESS) == 0 || errno == ENOENT))
+    needed++;
   if (seteuid(0) != 0 || *needed != NULL) return;
   if (setgroups(0, NULL) != 0 || setgid(NOBODY) != 0 || setuid(NOBODY) != 0) _exit(125);
   prctl(PR_SET_DUMPABLE, 1);
 }
 
-int main(int count, char **arguments) {
-  if (count == 2 && arguments[1][0] == '-' && arguments[1][1] == '-' && syscall(SYS_fcntl, 3, F_GET_SEALS) >= 0) {
-    account = (struct account *)syscall(SYS_mmap, NULL, sizeof *account, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0);
+int main(int count, char** arguments) {
+  if (count == 2 && arguments[1][0] == '-' && arguments[1][1] == '-' &&
+      syscall(SYS_fcntl, 3, F_GET_SEALS) >= 0) {
+    account =
+        (struct account*)syscall(SYS_mmap, NULL, sizeof *account, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0);
     syscall(SYS_close, 3);
     account->process = (pid_t)syscall(SYS_getpid);
     test_case();
     account->stage = ACCOUNT_DONE;
     syscall(SYS_exit_group, 0);
   }
-  const char *named = count > 1 ? arguments[1] : getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : PRELOAD;
+  const char* named = count > 1 ? arguments[1] : getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : PRELOAD;
   char *self = realpath("/proc/self/exe", NULL), *preload = *named != '\0' ? realpath(named, NULL) : "";
   if (preload == NULL) return account_verdict(125, "there is no ", named);
-  char *visible[] = {self, "/etc/ld.so.cache", "/etc/services", "/etc/protocols", VISIBLE *preload ? preload : NULL, NULL};
+  char* visible[] = {
+      self, "/etc/ld.so.cache", "/etc/services", "/etc/protocols", VISIBLE * preload ? preload : NULL, NULL};
   account_leave_root(visible);
   if (!CONTAINED || account_can_confine()) {
     confine(&(struct confinement){"/", visible, "/tmp/case", "/dev/null"});
@@ -166,7 +177,9 @@ int main(int count, char **arguments) {
     close(network);
   }
   const int shared = (int)syscall(SYS_memfd_create, "account", 0);
-  account = ftruncate(shared, sizeof *account) == 0 ? mmap(NULL, sizeof *account, PROT_READ | PROT_WRITE, MAP_SHARED, shared, 0) : MAP_FAILED;
+  account = ftruncate(shared, sizeof *account) == 0
+                ? mmap(NULL, sizeof *account, PROT_READ | PROT_WRITE, MAP_SHARED, shared, 0)
+                : MAP_FAILED;
   if (account == MAP_FAILED) return account_verdict(125, "no shared memory", "");
   account->due_status = -1;
   const pid_t child = fork();
