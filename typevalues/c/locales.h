@@ -27,3 +27,10 @@ static inline int enter_locale(const char* name) {
   (void)mbrtowc(&wide, "a", 1, &(mbstate_t){0});
   return 0;
 }
+
+const char* expected_langinfo;
+
+static inline int item_saying(int item, const char* in_posix_locale) {
+  expected_langinfo = in_posix_locale;
+  return item;
+}
