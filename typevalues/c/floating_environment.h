@@ -20,7 +20,8 @@ static inline int divide_long_doubles(long double dividend, long double divisor)
 }
 
 static inline int raise_every_exception(void) {
-  return divide_doubles(0, 0) + divide_long_doubles(1, 0) + divide_doubles(DBL_MAX, DBL_MIN) + divide_long_doubles(LDBL_MIN, LDBL_MAX);
+  return divide_doubles(0, 0) + divide_long_doubles(1, 0) + divide_doubles(DBL_MAX, DBL_MIN) +
+         divide_long_doubles(LDBL_MIN, LDBL_MAX);
 }
 
 // The flags, with just the invalid and inexact exceptions raised, or none.

@@ -9,7 +9,15 @@
 #include "text.h"
 #include "wide_text.h"
 
-enum print_shape { OF_INTS, OF_LONG, OF_DOUBLE, OF_LONG_DOUBLE, OF_POINTER, OF_INT_AND_POINTER, OF_EVERYTHING };
+enum print_shape {
+  OF_INTS,
+  OF_LONG,
+  OF_DOUBLE,
+  OF_LONG_DOUBLE,
+  OF_POINTER,
+  OF_INT_AND_POINTER,
+  OF_EVERYTHING
+};
 
 struct print_job {
   const char* format;
@@ -30,9 +38,12 @@ static inline struct print_job* print_job_of(const char* format, const char* ans
   return copy_of(&job, sizeof job);
 }
 
-#define PRINTS_INTS(format, answer, ...) print_job_of(format, answer, (struct print_job){.ints = {__VA_ARGS__}})
+#define PRINTS_INTS(format, answer, ...) \
+  print_job_of(format, answer, (struct print_job){.ints = {__VA_ARGS__}})
 
-static inline struct print_job* prints(const char* format, const char* answer) { return PRINTS_INTS(format, answer, 0); }
+static inline struct print_job* prints(const char* format, const char* answer) {
+  return PRINTS_INTS(format, answer, 0);
+}
 
 static inline struct print_job* prints_long(const char* format, const char* answer, long long integer) {
   return print_job_of(format, answer, (struct print_job){.shape = OF_LONG, .integer = integer});
@@ -50,8 +61,10 @@ static inline struct print_job* prints_pointer(const char* format, const char* a
   return print_job_of(format, answer, (struct print_job){.shape = OF_POINTER, .pointer = pointer});
 }
 
-static inline struct print_job* prints_field(const char* format, const char* answer, int star, const void* pointer) {
-  return print_job_of(format, answer, (struct print_job){.shape = OF_INT_AND_POINTER, .ints = {star}, .pointer = pointer});
+static inline struct print_job* prints_field(const char* format, const char* answer, int star,
+                                             const void* pointer) {
+  return print_job_of(format, answer,
+                      (struct print_job){.shape = OF_INT_AND_POINTER, .ints = {star}, .pointer = pointer});
 }
 
 // The arguments are those that PRINT lists: more of each kind than go in registers.
@@ -59,8 +72,12 @@ static inline struct print_job* prints_everything(const char* format, const char
   return print_job_of(format, answer, (struct print_job){.shape = OF_EVERYTHING});
 }
 
-static inline struct print_job* prints_count(const char* format, const char* answer, size_t size, long count) {
-  return print_job_of(format, answer, (struct print_job){.shape = OF_POINTER, .pointer = unwritten(size), .counter_size = size, .integer = count});
+static inline struct print_job* prints_count(const char* format, const char* answer, size_t size,
+                                             long count) {
+  return print_job_of(
+      format, answer,
+      (struct print_job){
+          .shape = OF_POINTER, .pointer = unwritten(size), .counter_size = size, .integer = count});
 }
 
 static inline struct print_job* prints_from(const void* bad_format) {
@@ -68,14 +85,15 @@ static inline struct print_job* prints_from(const void* bad_format) {
 }
 
 // Calls `function` with the arguments given, and then with the job's.
-#define PRINT(job, function, ...) \
-  ((job)->shape == OF_INTS ? function(__VA_ARGS__, (job)->ints[0], (job)->ints[1], (job)->ints[2]) \
-   : (job)->shape == OF_LONG ? function(__VA_ARGS__, (job)->integer) \
-   : (job)->shape == OF_DOUBLE ? function(__VA_ARGS__, (double)(job)->real) \
-   : (job)->shape == OF_LONG_DOUBLE ? function(__VA_ARGS__, (job)->real) \
-   : (job)->shape == OF_POINTER ? function(__VA_ARGS__, (job)->pointer) \
-   : (job)->shape == OF_INT_AND_POINTER ? function(__VA_ARGS__, (job)->ints[0], (job)->pointer) \
-   : function(__VA_ARGS__, 1, "two", 3.5, 4L, 5.25L, 6, 7, 8, 9.0, 10.0, 11.0, 12.0, 13.0, 14.0, 15.0, 16.0))
+#define PRINT(job, function, ...)                                                                           \
+  ((job)->shape == OF_INTS          ? function(__VA_ARGS__, (job)->ints[0], (job)->ints[1], (job)->ints[2]) \
+   : (job)->shape == OF_LONG        ? function(__VA_ARGS__, (job)->integer)                                 \
+   : (job)->shape == OF_DOUBLE      ? function(__VA_ARGS__, (double)(job)->real)                            \
+   : (job)->shape == OF_LONG_DOUBLE ? function(__VA_ARGS__, (job)->real)                                    \
+   : (job)->shape == OF_POINTER     ? function(__VA_ARGS__, (job)->pointer)                                 \
+   : (job)->shape == OF_INT_AND_POINTER ? function(__VA_ARGS__, (job)->ints[0], (job)->pointer)             \
+                                        : function(__VA_ARGS__, 1, "two", 3.5, 4L, 5.25L, 6, 7, 8, 9.0,     \
+                                                   10.0, 11.0, 12.0, 13.0, 14.0, 15.0, 16.0))
 
 // These hand their last arguments to `function` as a va_list. They differ in what comes before the format.
 static inline int listed(void* function, const void* format, ...) {

@@ -35,9 +35,13 @@ static inline struct scanned_item scanned(enum scanned_as how, const void* answe
 
 #define STORES_TEXT(literal) scanned(STORED_AS_IS, literal, sizeof(literal))
 
-static inline struct scanned_item stores_bytes(const char* bytes) { return scanned(STORED_AS_IS, bytes, strlen(bytes)); }
+static inline struct scanned_item stores_bytes(const char* bytes) {
+  return scanned(STORED_AS_IS, bytes, strlen(bytes));
+}
 
-static inline struct scanned_item stores_new(const char* text) { return scanned(STORED_ALLOCATED, text, strlen(text) + 1); }
+static inline struct scanned_item stores_new(const char* text) {
+  return scanned(STORED_ALLOCATED, text, strlen(text) + 1);
+}
 
 static inline struct scanned_item stores_nothing(void) { return scanned(NOT_STORED, NULL, 16); }
 
@@ -52,14 +56,17 @@ static inline struct scan_job* scan_job_of(const char* input, const char* format
 }
 
 #define SCANS(input, format, returns, consumes, ...) \
-  scan_job_of(input, format, (struct scan_job){.result = (returns), .consumed = (consumes), .items = {__VA_ARGS__}})
+  scan_job_of(input, format,                         \
+              (struct scan_job){.result = (returns), .consumed = (consumes), .items = {__VA_ARGS__}})
 
 static inline struct scan_job* scans_from(const void* input, const void* format) {
-  return OBJECT(struct scan_job, .input = input, .format = format, .wide_input = input, .wide_format = format);
+  return OBJECT(struct scan_job, .input = input, .format = format, .wide_input = input,
+                .wide_format = format);
 }
 
 // Calls `function` with the arguments given, and then with the job's targets.
-#define SCAN(job, function, ...) function(__VA_ARGS__, (job)->items[0].target, (job)->items[1].target, (job)->items[2].target)
+#define SCAN(job, function, ...) \
+  function(__VA_ARGS__, (job)->items[0].target, (job)->items[1].target, (job)->items[2].target)
 
 // The input of the job that was built before this stream.
 static inline const char* input_to_scan(void) { return scan_input != NULL ? scan_input : "unscanned"; }

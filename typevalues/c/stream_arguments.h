@@ -36,7 +36,8 @@ static inline FILE* locked_stream(FILE* stream) {
 static inline void* hold_stream_for_ever(void* pipe_end) {
   flockfile(stream_model.stream);
   require(write(*(int*)pipe_end, "", 1) == 1);
-  for (;;) pause();
+  while (pause() == -1) continue;
+  return NULL;
 }
 
 static inline FILE* stream_locked_elsewhere(FILE* stream) {

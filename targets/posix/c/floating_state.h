@@ -27,18 +27,21 @@ int observed_rounding;
 
 static inline int observing_rounding(int result) {
   volatile double step = DBL_EPSILON * 0.75, above = 1 + step, below = -1 - step;
-  volatile long double long_step = LDBL_EPSILON * 0.75, long_above = 1 + long_step, long_below = -1 - long_step;
+  volatile long double long_step = LDBL_EPSILON * 0.75, long_above = 1 + long_step,
+                       long_below = -1 - long_step;
   observed_rounding = mode_shown_by(above > 1, below < -1);
   if (observed_rounding != mode_shown_by(long_above > 1, long_below < -1)) observed_rounding = -1;
   return result;
 }
 
 static inline bool restores_flags(const fexcept_t* saved, int which, int flags) {
-  return feclearexcept(FE_ALL_EXCEPT) == 0 && fesetexceptflag(saved, which) == 0 && fetestexcept(FE_ALL_EXCEPT) == flags;
+  return feclearexcept(FE_ALL_EXCEPT) == 0 && fesetexceptflag(saved, which) == 0 &&
+         fetestexcept(FE_ALL_EXCEPT) == flags;
 }
 
 static inline bool restores_environment(const fenv_t* saved, int mode, int flags) {
-  bool restored = fesetenv(FE_DFL_ENV) == 0 && fesetenv(saved) == 0 && fetestexcept(FE_ALL_EXCEPT) == flags && fegetround() == mode;
+  bool restored = fesetenv(FE_DFL_ENV) == 0 && fesetenv(saved) == 0 && fetestexcept(FE_ALL_EXCEPT) == flags &&
+                  fegetround() == mode;
   return fesetenv(FE_DFL_ENV) == 0 && restored;
 }
 

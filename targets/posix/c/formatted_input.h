@@ -32,7 +32,8 @@ static inline struct scanned_integer scan_integer(const char* text, int width, i
   bool negative = *text == '-';
   if (*text == '-' || *text == '+') text++;
   int base = conversion == 'o' ? 8 : (conversion | 0x20) == 'x' ? 16 : 10;
-  bool prefixed = (base == 16 || conversion == 'i') && end - text >= 2 && text[0] == '0' && (text[1] | 0x20) == 'x';
+  bool prefixed =
+      (base == 16 || conversion == 'i') && end - text >= 2 && text[0] == '0' && (text[1] | 0x20) == 'x';
   if (conversion == 'i' && *text == '0') base = prefixed ? 16 : 8;
   struct scanned_integer scan = {0};
   for (text += prefixed ? 2 : 0; text < end && value_as_digit(*text) < base; text++) {
@@ -43,15 +44,24 @@ static inline struct scanned_integer scan_integer(const char* text, int width, i
   return scan;
 }
 
-static inline int integer_scan_result(const char* text, int width, int conversion) { return scan_integer(text, width, conversion).result; }
+static inline int integer_scan_result(const char* text, int width, int conversion) {
+  return scan_integer(text, width, conversion).result;
+}
 
-static inline __int128 integer_scan_value(const char* text, int width, int conversion) { return scan_integer(text, width, conversion).value; }
+static inline __int128 integer_scan_value(const char* text, int width, int conversion) {
+  return scan_integer(text, width, conversion).value;
+}
 
-static inline bool integer_scan_is_incomplete(const char* text, int width, int conversion) { return scan_integer(text, width, conversion).incomplete; }
+static inline bool integer_scan_is_incomplete(const char* text, int width, int conversion) {
+  return scan_integer(text, width, conversion).incomplete;
+}
 
 // Whether an object of `size` bytes holds the value, and the rest of the 16 bytes there are untouched.
 static inline bool has_stored_integer(const void* target, size_t size, __int128 value) {
-  uint64_t stored = size == 1 ? *(const uint8_t*)target : size == 2 ? *(const uint16_t*)target : size == 4 ? *(const uint32_t*)target : *(const uint64_t*)target;
-  return (stored ^ (uint64_t)value) << (64 - 8 * size) == 0 && is_unwritten((const char*)target + size, 16 - size);
+  uint64_t stored = size == 1   ? *(const uint8_t*)target
+                    : size == 2 ? *(const uint16_t*)target
+                    : size == 4 ? *(const uint32_t*)target
+                                : *(const uint64_t*)target;
+  return (stored ^ (uint64_t)value) << (64 - 8 * size) == 0 &&
+         is_unwritten((const char*)target + size, 16 - size);
 }
-

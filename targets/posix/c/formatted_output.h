@@ -16,7 +16,9 @@ struct directive {
   wchar_t wide[24];
 } directive;
 
-static inline char* append_text(char* end, const char* text) { return (char*)memcpy(end, text, strlen(text) + 1) + strlen(text); }
+static inline char* append_text(char* end, const char* text) {
+  return (char*)memcpy(end, text, strlen(text) + 1) + strlen(text);
+}
 
 static inline char* append_copies(char* end, char byte, long count) {
   return count > 0 ? (char*)memset(end, byte, (size_t)count) + count : end;
@@ -30,7 +32,8 @@ static inline char* append_number(char* end, uint64_t number, unsigned base, lon
   return end;
 }
 
-static inline const struct directive* directive_of(const char* flags, int width, int precision, const char* modifier, int conversion) {
+static inline const struct directive* directive_of(const char* flags, int width, int precision,
+                                                   const char* modifier, int conversion) {
   directive = (struct directive){flags, modifier, width, precision, conversion, "%", {0}};
   char* end = append_number(append_text(directive.narrow + 1, flags), (uint64_t)width, 10, 0);
   if (precision >= 0) end = append_number(append_text(end, "."), (uint64_t)precision, 10, 0);
@@ -46,15 +49,18 @@ static inline long printed_unit(const void* buffer, bool wide, long index) {
 }
 
 // Whether the buffer holds `prefix` and `body`, padded as the directive says, and `result` is their length.
-static inline bool holds_field(const void* buffer, bool wide, long result, const char* prefix, const char* body, long length, bool zeros) {
+static inline bool holds_field(const void* buffer, bool wide, long result, const char* prefix,
+                               const char* body, long length, bool zeros) {
   char field[1024], *end = field;
   long padding = directive.width - (long)strlen(prefix) - length;
   bool left = has_print_flag('-'), upper = directive.conversion < 'a';
   zeros = zeros && has_print_flag('0') && !left;
-  end = append_copies(append_text(append_copies(end, ' ', left || zeros ? 0 : padding), prefix), '0', zeros ? padding : 0);
+  end = append_copies(append_text(append_copies(end, ' ', left || zeros ? 0 : padding), prefix), '0',
+                      zeros ? padding : 0);
   end = append_copies((char*)memcpy(end, body, (size_t)length) + length, ' ', left ? padding : 0);
   *end = '\0';
-  for (char* byte = field; upper && byte < end; byte++) *byte = (char)(*byte >= 'a' ? *byte - 'a' + 'A' : *byte);
+  for (char* byte = field; upper && byte < end; byte++)
+    *byte = (char)(*byte >= 'a' ? *byte - 'a' + 'A' : *byte);
   for (long i = 0; i <= end - field; i++) {
     if (printed_unit(buffer, wide, i) != (unsigned char)field[i]) return false;
   }
@@ -72,7 +78,8 @@ static inline bool holds_integer(const void* buffer, bool wide, long result, lon
   uint64_t at_top = (uint64_t)value << unused_bits;
   bool negative = is_signed && (int64_t)at_top < 0;
   uint64_t magnitude = (negative ? -at_top : at_top) >> unused_bits;
-  char digits[512] = "", *end = append_number(digits, magnitude, base, directive.precision < 0 ? 1 : directive.precision);
+  char digits[512] = "",
+       *end = append_number(digits, magnitude, base, directive.precision < 0 ? 1 : directive.precision);
   const char* prefix = is_signed ? sign_prefix(negative) : "";
   if (has_print_flag('#') && base == 8 && digits[0] != '0') prefix = "0";
   if (has_print_flag('#') && base == 16 && magnitude != 0) prefix = "0x";
@@ -92,7 +99,8 @@ static inline void expand_exactly(struct decimal* decimal, long double x) {
   for (; x < 1 && x > 0; exponent -= 8) x *= 0x1p8L;
   for (; !is_whole_number(x); exponent -= 8) x *= 0x1p8L;
   for (; x >= 0x1p121L; exponent += 8) x /= 0x1p8L;
-  for (unsigned __int128 rest = (unsigned __int128)x; rest != 0; rest /= BILLION) limbs[count++] = (uint32_t)(rest % BILLION);
+  for (unsigned __int128 rest = (unsigned __int128)x; rest != 0; rest /= BILLION)
+    limbs[count++] = (uint32_t)(rest % BILLION);
   // Dividing by 2 is multiplying by 5 and moving the point.
   for (long steps = (exponent < 0 ? -exponent : exponent) / 8; steps > 0; steps--) {
     uint64_t carry = 0;
@@ -117,7 +125,8 @@ static inline char digit_of(const struct decimal* decimal, long index) {
 static inline void round_decimal(struct decimal* decimal, long kept, int direction, bool negative) {
   if (kept >= decimal->length || decimal->length == 0) return;
   char next = digit_of(decimal, kept);
-  bool past_half = next > '5' || (next == '5' && (decimal->length > kept + 1 || digit_of(decimal, kept - 1) % 2 != 0));
+  bool past_half =
+      next > '5' || (next == '5' && (decimal->length > kept + 1 || digit_of(decimal, kept - 1) % 2 != 0));
   bool away = direction == 0 ? past_half : direction == (negative ? 3 : 2);
   while (kept > 0 && decimal->digits[kept - 1] == (away ? '9' : '0')) kept--;
   decimal->length = kept > 0 ? kept : away;
@@ -130,12 +139,18 @@ static inline void round_decimal(struct decimal* decimal, long kept, int directi
 
 static inline bool holds_real(const void* buffer, bool wide, long result, long double x, int direction) {
   bool negative = __builtin_signbit(x) != 0;
-  if (!__builtin_isfinite(x)) return holds_field(buffer, wide, result, sign_prefix(negative), __builtin_isnan(x) ? "nan" : "inf", 3, false);
+  if (!__builtin_isfinite(x))
+    return holds_field(buffer, wide, result, sign_prefix(negative), __builtin_isnan(x) ? "nan" : "inf", 3,
+                       false);
   struct decimal decimal;
   int style = directive.conversion | 0x20;
   long places = directive.precision < 0 ? 6 : directive.precision, significant = (long)max(places, 1);
   expand_exactly(&decimal, __builtin_fabsl(x));
-  round_decimal(&decimal, style == 'f' ? decimal.point + places : style == 'e' ? places + 1 : significant, direction, negative);
+  round_decimal(&decimal,
+                style == 'f'   ? decimal.point + places
+                : style == 'e' ? places + 1
+                               : significant,
+                direction, negative);
   long exponent = decimal.point - 1;
   bool scientific = style == 'e' || (style == 'g' && (exponent < -4 || exponent >= significant));
   long point = scientific ? 1 : decimal.point;
@@ -145,11 +160,13 @@ static inline bool holds_real(const void* buffer, bool wide, long result, long d
   for (long i = 0; i < point; i++) *end++ = digit_of(&decimal, i);
   end = append_copies(end, '.', places > 0 || has_print_flag('#'));
   for (long i = point; i < point + places; i++) *end++ = digit_of(&decimal, i);
-  if (scientific) end = append_number(append_text(end, exponent < 0 ? "e-" : "e+"), (uint64_t)max(exponent, -exponent), 10, 2);
+  if (scientific)
+    end = append_number(append_text(end, exponent < 0 ? "e-" : "e+"), (uint64_t)max(exponent, -exponent), 10,
+                        2);
   return holds_field(buffer, wide, result, sign_prefix(negative), body, end - body, true);
 }
 
-static inline bool holds_string(const void* buffer, bool wide, long result, const char* text) {
+static inline bool holds_byte_string(const void* buffer, bool wide, long result, const char* text) {
   size_t length = strnlen(text, directive.precision < 0 ? SIZE_MAX : (size_t)directive.precision);
   return holds_field(buffer, wide, result, "", text, (long)length, false);
 }
@@ -167,7 +184,8 @@ static inline bool holds_encoded_string(const void* buffer, long result, const w
 }
 
 static inline bool holds_wide_string(const wchar_t* buffer, long result, const wchar_t* text) {
-  long length = (long)wide_length_within(text, directive.precision < 0 ? SIZE_MAX : (size_t)directive.precision);
+  long length =
+      (long)wide_length_within(text, directive.precision < 0 ? SIZE_MAX : (size_t)directive.precision);
   long total = (long)max(length, directive.width), start = has_print_flag('-') ? 0 : total - length;
   for (long i = 0; i < total; i++) {
     if (buffer[i] != (i >= start && i < start + length ? text[i - start] : L' ')) return false;

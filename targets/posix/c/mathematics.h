@@ -80,11 +80,11 @@ long double real_partl, imaginary_partl;
 
 #define COMPLEX_OF(real, imaginary) __builtin_complex(real, imaginary)
 
-#define SPLIT_COMPLEX(call, real, imaginary)      \
-  ({                                              \
-    __auto_type whole_result = (call);            \
-    (imaginary) = __imag__ whole_result;          \
-    (real) = __real__ whole_result;               \
+#define SPLIT_COMPLEX(call, real, imaginary) \
+  ({                                         \
+    __auto_type whole_result = (call);       \
+    (imaginary) = __imag__ whole_result;     \
+    (real) = __real__ whole_result;          \
   })
 
 static inline int gamma_sign(void) { return signgam; }

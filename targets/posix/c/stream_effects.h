@@ -18,7 +18,8 @@ struct stream_snapshot {
 
 static inline const struct stream_snapshot* snapshot_of(FILE* stream) {
   if (!stream_snapshot.taken) {
-    stream_snapshot = (struct stream_snapshot){true, feof(stream) != 0, ferror(stream) != 0, fwide(stream, 0)};
+    stream_snapshot =
+        (struct stream_snapshot){true, feof(stream) != 0, ferror(stream) != 0, fwide(stream, 0)};
   }
   return &stream_snapshot;
 }
@@ -50,7 +51,8 @@ static inline int byte_at(__int128 position) {
 // Whether exactly `count` of the bytes that lay ahead have been consumed.
 static inline bool has_consumed(FILE* stream, long count) {
   bool seekable = stream_model.medium != ON_PIPE && stream_model.medium != ON_DEVICE;
-  if (seekable && orientation_of(stream) <= 0 && position_of(stream) != stream_model.position + count) return false;
+  if (seekable && orientation_of(stream) <= 0 && position_of(stream) != stream_model.position + count)
+    return false;
   if (count >= bytes_ahead() || (orientation_of(stream) > 0 && byte_ahead(count) > 0x7f)) return true;
   return next_character_of(stream) == byte_ahead(count);
 }
@@ -76,7 +78,8 @@ static inline long encode_utf8(char* into, uint32_t code) {
   return more + 1;
 }
 
-// Decodes the UTF-8 that lies `*index` bytes ahead, and steps over it. Gives -1 at the end, and -2 for no character.
+// Decodes the UTF-8 that lies `*index` bytes ahead, and steps over it. Gives -1 at the end, and -2 for no
+// character.
 static inline long decode_ahead(long* index) {
   int lead = byte_ahead(*index), more = lead >= 0xf0 ? 3 : lead >= 0xe0 ? 2 : lead >= 0xc2 ? 1 : 0;
   if (lead == EOF) return -1;
@@ -138,7 +141,8 @@ static inline long read_medium(char* into, long limit) {
   if (stream_model.medium == ON_PIPE) return (long)max(0, read(stream_model.peer, into, (size_t)limit));
   if (stream_model.medium == ON_ARRAY) size = limit - 1;
   if (stream_model.wide_array != NULL) {
-    for (long i = 0; i < size && done < limit; i++) done += encode_utf8(into + done, (uint32_t)stream_model.wide_array[i]);
+    for (long i = 0; i < size && done < limit; i++)
+      done += encode_utf8(into + done, (uint32_t)stream_model.wide_array[i]);
     return done;
   }
   if (size > 0) memcpy(into, stream_model.array, (size_t)min(size, limit));
@@ -153,8 +157,10 @@ static inline bool medium_holds(const void* bytes, long count) {
   char actual[total + 8];
   if (read_medium(actual, total + 1) != total) return false;
   return same_bytes(actual, stream_model.contents, (size_t)min(at, size)) &&
-         all_bytes_are(actual + size, 0, (size_t)max(0, at - size)) && same_bytes(actual + at, bytes, (size_t)count) &&
-         (at + count >= size || same_bytes(actual + at + count, stream_model.contents + at + count, (size_t)(size - at - count)));
+         all_bytes_are(actual + size, 0, (size_t)max(0, at - size)) &&
+         same_bytes(actual + at, bytes, (size_t)count) &&
+         (at + count >= size ||
+          same_bytes(actual + at + count, stream_model.contents + at + count, (size_t)(size - at - count)));
 }
 
 static inline bool is_flushed(void) { return medium_holds("", 0); }
@@ -165,7 +171,9 @@ static inline bool has_output(FILE* stream, const void* bytes, long count) {
   return (stream_model.buffering == _IONBF || fflush(stream) == 0) && medium_holds(bytes, count);
 }
 
-static inline bool has_output_byte(FILE* stream, int byte) { return has_output(stream, &(char){(char)byte}, 1); }
+static inline bool has_output_byte(FILE* stream, int byte) {
+  return has_output(stream, &(char){(char)byte}, 1);
+}
 
 static inline bool has_output_wide(FILE* stream, const wchar_t* text, long length) {
   char bytes[4 * length + 1];
@@ -174,7 +182,9 @@ static inline bool has_output_wide(FILE* stream, const wchar_t* text, long lengt
   return has_output(stream, bytes, count);
 }
 
-static inline bool has_output_character(FILE* stream, wchar_t character) { return has_output_wide(stream, &character, 1); }
+static inline bool has_output_character(FILE* stream, wchar_t character) {
+  return has_output_wide(stream, &character, 1);
+}
 
 static inline bool has_output_line(FILE* stream, const char* text) {
   char* line = joined(text, "\n");
@@ -182,7 +192,9 @@ static inline bool has_output_line(FILE* stream, const char* text) {
 }
 
 static inline bool has_output_message(FILE* stream, const char* prefix, int error) {
-  return has_output_line(stream, prefix == NULL || *prefix == '\0' ? strerror(error) : joined(joined(prefix, ": "), strerror(error)));
+  return has_output_line(stream, prefix == NULL || *prefix == '\0'
+                                     ? strerror(error)
+                                     : joined(joined(prefix, ": "), strerror(error)));
 }
 
 static inline bool has_newline(const void* bytes, size_t size) { return memchr(bytes, '\n', size) != NULL; }
@@ -193,7 +205,8 @@ static inline int kept_description(void) { return fcntl(stream_model.descriptor,
 // Whether one byte written to the stream reaches its file at once, after a newline, or only when flushed.
 static inline bool buffers_output_as(FILE* stream, int buffering) {
   long before = size_of(stream_model.peer);
-  if (fputc('x', stream) == EOF || (size_of(stream_model.peer) > before) != (buffering == _IONBF)) return false;
+  if (fputc('x', stream) == EOF || (size_of(stream_model.peer) > before) != (buffering == _IONBF))
+    return false;
   return fputc('\n', stream) != EOF && (size_of(stream_model.peer) > before) == (buffering != _IOFBF);
 }
 

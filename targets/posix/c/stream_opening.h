@@ -10,15 +10,19 @@ static inline int descriptor_of(FILE* stream) { return fileno(stream); }
 
 static inline bool leads_to(FILE* stream, const fpos_t* place, long position) {
   snapshot_of(stream);
-  return fseek(stream, position == 0 ? 1 : 0, SEEK_SET) == 0 && fsetpos(stream, place) == 0 && ftell(stream) == position;
+  return fseek(stream, position == 0 ? 1 : 0, SEEK_SET) == 0 && fsetpos(stream, place) == 0 &&
+         ftell(stream) == position;
 }
 
 static inline bool keeps_what_it_is_given(FILE* stream) {
   snapshot_of(stream);
-  return fputc('k', stream) == 'k' && fseek(stream, 0, SEEK_SET) == 0 && fgetc(stream) == 'k' && fgetc(stream) == EOF;
+  return fputc('k', stream) == 'k' && fseek(stream, 0, SEEK_SET) == 0 && fgetc(stream) == 'k' &&
+         fgetc(stream) == EOF;
 }
 
-static inline bool is_nameless(int descriptor) { return is_open(descriptor) && status_of(descriptor).st_nlink == 0; }
+static inline bool is_nameless(int descriptor) {
+  return is_open(descriptor) && status_of(descriptor).st_nlink == 0;
+}
 
 static inline bool is_unused_name(const char* name) {
   return *name != '\0' && strnlen(name, L_tmpnam) < L_tmpnam && !is_unwritten(name, 1) && !entry_exists(name);
@@ -28,7 +32,9 @@ static inline bool is_terminal_name(const char* name) {
   return strnlen(name, L_ctermid) < L_ctermid && (*name == '\0' || *name == '/');
 }
 
-static inline long end_of_stream(FILE* stream) { return fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : -1; }
+static inline long end_of_stream(FILE* stream) {
+  return fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : -1;
+}
 
 // Writes one byte, which must land at `at`, with a terminator after it where that fits.
 static inline bool writes_into_array(FILE* stream, const char* array, size_t at, size_t size) {
@@ -47,7 +53,8 @@ static inline bool collects_output(FILE* stream, char* const* text, const size_t
 static inline bool collects_wide_output(FILE* stream, wchar_t* const* text, const size_t* size) {
   if (fflush(stream) != 0 || *size != 0) return false;
   if (fputws(L"abc", stream) < 0 || fflush(stream) != 0 || *size != 3) return false;
-  return fputwc(L'z', stream) == L'z' && fclose(stream) == 0 && *size == 4 && same_bytes(*text, L"abcz", sizeof L"abcz");
+  return fputwc(L'z', stream) == L'z' && fclose(stream) == 0 && *size == 4 &&
+         same_bytes(*text, L"abcz", sizeof L"abcz");
 }
 
 static inline void* try_stream_lock(void* stream) {
@@ -59,7 +66,8 @@ static inline void* try_stream_lock(void* stream) {
 static inline bool is_free_for_others(FILE* stream) {
   pthread_t other;
   void* taken = NULL;
-  return pthread_create(&other, NULL, try_stream_lock, stream) == 0 && pthread_join(other, &taken) == 0 && taken != NULL;
+  return pthread_create(&other, NULL, try_stream_lock, stream) == 0 && pthread_join(other, &taken) == 0 &&
+         taken != NULL;
 }
 
 // Whether it takes exactly `depth` unlockings to free the stream.
@@ -71,7 +79,9 @@ static inline bool is_locked_times(FILE* stream, long depth) {
   return is_free_for_others(stream);
 }
 
-static inline bool exited_normally_with(int status, int code) { return WIFEXITED(status) && WEXITSTATUS(status) == code; }
+static inline bool exited_normally_with(int status, int code) {
+  return WIFEXITED(status) && WEXITSTATUS(status) == code;
+}
 
 static inline bool was_killed_outright(int status) { return WIFSIGNALED(status) && WTERMSIG(status) == 9; }
 

@@ -5,8 +5,10 @@
 #include <stdbool.h>
 
 // Calls `function` with `skipped`, and then twelve pairs of a long and a double: more than go in registers.
-#define WITH_PAIRS(function, skipped, value) \
-  function(skipped, (value), 0.5, (value) ^ 1, 1.5, (value) ^ 2, 2.5, (value) ^ 3, 3.5, (value) ^ 4, 4.5, (value) ^ 5, 5.5, (value) ^ 6, 6.5, (value) ^ 7, 7.5, (value) ^ 8, 8.5, (value) ^ 9, 9.5, (value) ^ 10, 10.5, (value) ^ 11, 11.5)
+#define WITH_PAIRS(function, skipped, value)                                                              \
+  function(skipped, (value), 0.5, (value) ^ 1, 1.5, (value) ^ 2, 2.5, (value) ^ 3, 3.5, (value) ^ 4, 4.5, \
+           (value) ^ 5, 5.5, (value) ^ 6, 6.5, (value) ^ 7, 7.5, (value) ^ 8, 8.5, (value) ^ 9, 9.5,      \
+           (value) ^ 10, 10.5, (value) ^ 11, 11.5)
 
 // The long of the pair after `skipped` others, or its complement if a double is wrong.
 static inline long long_after_pairs(int skipped, va_list* pairs) {
