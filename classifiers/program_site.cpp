@@ -15,27 +15,11 @@ constexpr std::array runtime_modules{"libc.so",      "libc-2.",     "libc.musl",
                                      "libclang_rt.", "libsigsegv.", "linux-vdso", "[vdso]"};
 
 // The same code, where it is linked statically.
-constexpr std::array runtime_prefixes{"__asan",
-                                      "__ubsan",
-                                      "__msan",
-                                      "__tsan",
-                                      "__sanitizer",
-                                      "_ZN6__asan",
-                                      "_ZN7__ubsan",
-                                      "_ZN11__sanitizer",
-                                      "__interceptor",
-                                      "___interceptor",
-                                      "__pthread_kill",
-                                      "__libc_",
-                                      "__assert",
-                                      "__GI_",
-                                      "__mem",
-                                      "__str",
-                                      "__chk_fail",
-                                      "__fortify_fail",
-                                      "__stack_chk_fail",
-                                      "_int_",
-                                      "malloc_"};
+constexpr std::array runtime_prefixes{
+    "__asan",        "__ubsan",        "__msan",         "__tsan",           "__sanitizer",
+
+    "__interceptor", "___interceptor", "__pthread_kill", "__libc_",          "__assert",    "__GI_",  "__mem",
+    "__str",         "__chk_fail",     "__fortify_fail", "__stack_chk_fail", "_int_",       "malloc_"};
 constexpr std::array runtime_functions{"abort", "raise", "gsignal", "pthread_kill", "kill"};
 constexpr std::array allocator_functions{"malloc", "calloc", "realloc", "reallocarray", "free", "cfree"};
 
@@ -63,7 +47,8 @@ ProgramSite site_of(const ProgramFrame& frame, std::uint64_t offset) {
     return {place, place};
   }
   // The compiler's copies of a function, such as "parse.part.0" and "parse.cold", are that function.
-  const std::string name = frame.function.substr(0, frame.function.find('.'));
+  const std::string name =
+      frame.function.substr(0, std::min(frame.function.find('.'), frame.function.find(" [clone")));
   return {name, frame.source.empty() ? name : fmt::format("{} at {}", name, frame.source)};
 }
 
@@ -85,6 +70,19 @@ const ProgramFrame* recursing_frame(const ProgramStack& stack) {
     if (entry.first >= 3 && entry.first * 4 >= most) return entry.second;
   }
   return nullptr;
+}
+
+// A stripped, static program has its C library inside it. All its aborts then come from one instruction,
+// and only the callers tell them apart: those of raise, of abort, and of assert's two functions.
+std::optional<ProgramSite> site_in_static_program(const ProgramCrash& crash) {
+  if (crash.sender != ProgramCrash::Sender::raise || crash.stack.empty()) return std::nullopt;
+  const ProgramFrame& innermost = crash.stack.front();
+  if (!is_own(innermost) || !innermost.function.empty()) return std::nullopt;
+  std::string place = site_of(innermost, innermost.offset).key;
+  for (size_t i = 3; i < std::min<size_t>(crash.stack.size(), 6); ++i) {
+    place += fmt::format("<{:#x}", crash.stack[i].offset);
+  }
+  return ProgramSite{place, place};
 }
 
 std::string_view line_at(std::string_view text, size_t position) {
@@ -123,6 +121,7 @@ ProgramSite crash_site(const ProgramCrash& crash) {
   if (const ProgramFrame* frame = crash.stack_overflow ? recursing_frame(crash.stack) : nullptr) {
     return site_of(*frame, frame->routine);
   }
+  if (const auto site = site_in_static_program(crash)) return *site;
   auto frame = std::ranges::find_if(crash.stack, is_own);
   if (frame == crash.stack.end()) frame = crash.stack.begin();
   if (frame == crash.stack.end() || frame->module.empty()) return {"unknown", "an address outside all code"};

@@ -19,10 +19,13 @@ constexpr const char* common_loops = R"(\<(while|until|for|goto|repeat)\>)";
 // Shrinks for a bounded time. That is counted as the runs' CPU time, so a busy machine gets as far.
 Input shrunk_while(const Input& input, const std::function<bool(const Input&, Seconds& spent)>& fails) {
   Seconds spent{0};
+  unsigned misses = 0;
   return shrunk(input, [&](const Input& smaller) {
-    if (spent > shrinking_time) return Trial::no_more;
+    // A long input of which no large piece can go is needed for its length.
+    if (spent > shrinking_time || (misses > 24 && smaller.bytes.size() > 8192)) return Trial::no_more;
     spent += 2ms;
-    return fails(smaller, spent) ? Trial::holds : Trial::fails;
+    misses = fails(smaller, spent) ? 0 : misses + 1;
+    return misses == 0 ? Trial::holds : Trial::fails;
   });
 }
 

@@ -168,6 +168,20 @@ void map_modules(Subject& subject, const FuzzSettings& settings, const std::vect
   }
 }
 
+// A program may hold on to something that a fork does not inherit, such as its process id.
+void choose_shortcut(Subject& subject, Supervisor& supervisor, const std::vector<Input>& inputs,
+                     const std::vector<Observed>& probes) {
+  for (size_t i = 0; i < probes.size() && subject.stage.utility.way == Way::file; ++i) {
+    const ProgramRun& fresh = probes[i].run;
+    if (fresh.crash || fresh.end != ProgramEnd::exited) continue;
+    const RunLimits limits = limits_of(subject, 2 * probes[i].cpu + 100ms, 2 * probes[i].slept + 100ms);
+    for (; (shortcuts.at(subject.shortcut) & RUN_FORKED) != 0; ++subject.shortcut) {
+      const ProgramRun forked = supervisor.run(inputs[i], limits, shortcuts.at(subject.shortcut)).run;
+      if (!forked.crash && forked.end == fresh.end && forked.status == fresh.status) break;
+    }
+  }
+}
+
 std::vector<std::string> options_from_help(const Subject& subject, const Campaign& campaign) {
   Stage asking = subject.stage;
   asking.utility = {.name = subject.name(), .command = {subject.name(), "--help"}};
@@ -195,6 +209,8 @@ void probe(Subject& subject, const FuzzSettings& settings, Campaign& campaign) {
   subject.start_up = plain.cpu;
   subject.usual_cpu = subject.start_up.count();
   subject.patience = 3ms + 2 * std::min(plain.slept, quickest->slept);
+
+  if (settings.searches) choose_shortcut(subject, supervisor, inputs, probes);
 
   const std::vector<LoadedModule> modules = modules_to_cover(subject, settings, probes);
   map_modules(subject, settings, modules);

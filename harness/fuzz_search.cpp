@@ -9,8 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr unsigned usual_flags = RUN_FORKED | RUN_COVERED;
-
 // Shares of the time, not of the runs: one long stream can take as long as a thousand mutations.
 constexpr std::array<std::pair<Strategy, double>, 6> shares{{{Strategy::grammar, 20},
                                                              {Strategy::stream, 5},
@@ -41,8 +39,8 @@ bool Search::take_given() {
   lock.unlock();
   const bool is_listed = !given.name.parameter.empty();
   if ((is_listed && examine(bench_, given) != Class::pass) || !bench_.settings.searches) return true;
-  const Observed seen =
-      bench_.supervisor.run(given.input, limits_for(given.input.bytes.size(), 0), usual_flags);
+  const Observed seen = bench_.supervisor.run(given.input, limits_for(given.input.bytes.size(), 0),
+                                              shortcuts.at(subject_.shortcut));
   if (!ended_well(seen)) {
     if (!is_listed) triage(bench_, given.input, seen);
     return true;
@@ -102,6 +100,7 @@ size_t Search::run_batch(const std::vector<Input>& inputs, unsigned flags) {
   size_t largest = 0;
   for (const Input& input : inputs) largest = std::max(largest, input.bytes.size());
   const std::vector<Observed> observed = bench_.supervisor.run(inputs, limits_for(largest, flags), flags);
+  const bool is_usual = flags == shortcuts.at(subject_.shortcut);
   size_t new_blocks = 0;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Observed& seen = observed[i];
@@ -113,19 +112,20 @@ size_t Search::run_batch(const std::vector<Input>& inputs, unsigned flags) {
     bench_.ledger.count_passes(1);
     if (!seen.blocks.empty()) {
       new_blocks += admit(inputs[i], seen, flags);
-    } else if (flags == usual_flags && seen.cpu.count() > 0) {
+    } else if (is_usual && seen.cpu.count() > 0) {
       subject_.usual_cpu =
           subject_.usual_cpu * std::pow(Seconds(seen.cpu).count() / subject_.usual_cpu, 0.01);
     }
   }
-  if (flags == usual_flags && inputs.front().options.empty()) subject_.start = observed.front().start;
+  if (is_usual && inputs.front().options.empty()) subject_.start = observed.front().start;
   return new_blocks;
 }
 
 void Search::explore(std::uint64_t most_runs) {
   const Strategy strategy = next_strategy();
   const bool is_large = strategy == Strategy::extreme || strategy == Strategy::long_stream;
-  const unsigned flags = strategy == Strategy::options ? unsigned{RUN_COVERED} : usual_flags;
+  const unsigned flags =
+      shortcuts.at(subject_.shortcut) & (strategy == Strategy::options ? unsigned{RUN_COVERED} : ~0U);
   // Other options need another fork server, so one set serves for many times what that costs to start.
   Input parent = subject_.corpus.pick(random_).input;
   const Seconds duration = std::clamp<Seconds>(30 * subject_.start_up, 40ms, 500ms);

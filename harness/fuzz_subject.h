@@ -1,6 +1,7 @@
 // One program under fuzzing, with all that the workers on it share.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <deque>
@@ -68,9 +69,14 @@ struct Casebook {
   std::map<std::string, std::string> loops;  // A sampled site to the finding that it led to.
   std::map<std::string, unsigned> trials;    // How often a site's candidate has been given the full time.
   std::atomic<unsigned> confirmations = 0;
+  std::uint64_t false_crashes = 0;  // With the present shortcut.
   unsigned screenings = 0;
   Seconds screening{0};
 };
+
+// The ways to run a program in the search, fastest first. One that changes what it does is given up.
+inline constexpr std::array<unsigned, 4> shortcuts{RUN_FORKED | RUN_COVERED,
+                                                   RUN_FORKED | RUN_EARLY | RUN_COVERED, RUN_COVERED, 0};
 
 struct Subject {
   const std::string& name() const { return stage.utility.name; }
@@ -91,6 +97,7 @@ struct Subject {
   std::atomic<double> usual_cpu = 0;  // In seconds: a running geometric mean of the runs that end.
   std::atomic<std::uint64_t> runs = 0;
   std::atomic<std::uint64_t> runs_that_read = 0;
+  std::atomic<size_t> shortcut = 0;
   std::atomic<unsigned> start = STARTED_FRESH;
 
   std::mutex guard;  // Of the rest.

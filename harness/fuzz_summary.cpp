@@ -14,7 +14,7 @@ std::string status_of(const Subject& subject, const FuzzSettings& settings) {
 }
 
 Note search_note(const Subject& subject, Seconds elapsed) {
-  constexpr std::array starts{"a fresh process", "a fork, before its first child or output file",
+  constexpr std::array starts{"a fresh process", "a fork, early in its start-up",
                               "a fork, at its first look at the input"};
   const auto per_second = static_cast<std::uint64_t>(static_cast<double>(subject.runs) / elapsed.count());
   const Way way = subject.stage.utility.way;

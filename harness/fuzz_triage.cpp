@@ -66,12 +66,24 @@ bool enter_known_loop(Bench& bench, const CaseName& name, const ProgramVerdict& 
   return enter_repeat(bench, name, broken, sampled.outcome);
 }
 
+// Whether the time that a part of an input took to end explains why the whole may not end in time. An input
+// of the search's own making is often so long that even quadratic time says little.
+bool is_merely_slow(const Bench& bench, const GivenInput& whole, const Input& part, const Observed& seen) {
+  const double ratio =
+      static_cast<double>(whole.input.bytes.size()) / static_cast<double>(part.bytes.size() + 1);
+  const double growth = whole.name.parameter.empty() ? ratio * ratio : ratio;
+  return part.bytes.size() > 1024 && Seconds(seen.cpu) * growth > bench.settings.hang_after;
+}
+
 // The input is cut down first, so that the full time is spent once, on what the reproducer will hold.
 ProgramVerdict confirm(Bench& bench, GivenInput given, const std::string& site) {
   Input least = shrunk_loop(bench, given.input);
   Observed seen = run_plainly(bench, least, bench.settings.hang_after);
   if (still_runs(seen) || least == given.input) {
     given.input = std::move(least);
+  } else if (!seen.run.crash && is_merely_slow(bench, given, least, seen)) {
+    bench.ledger.enter(given.name, Class::pass, "slow");
+    return {};
   } else {
     seen = run_plainly(bench, given.input, bench.settings.hang_after);
   }
@@ -79,6 +91,15 @@ ProgramVerdict confirm(Bench& bench, GivenInput given, const std::string& site) 
   const std::lock_guard lock(bench.subject.guard);
   if (verdict.graded == Class::restart) bench.subject.casebook.loops[site] = verdict.broken;
   return verdict;
+}
+
+// A crash that a fresh process does not show was the doing of the fork or of the breakpoints.
+void note_false_crash(Subject& subject) {
+  const std::lock_guard lock(subject.guard);
+  const std::uint64_t count = ++subject.casebook.false_crashes;
+  if (count < 100 + subject.runs / 4 || subject.shortcut + 1 == shortcuts.size()) return;
+  ++subject.shortcut;
+  subject.casebook.false_crashes = 0;
 }
 
 void triage_crash(Bench& bench, const Input& input, const Observed& seen, bool reached_new_code) {
@@ -93,8 +114,9 @@ void triage_crash(Bench& bench, const Input& input, const Observed& seen, bool r
   const bool is_due = known.count == 0 || (known.count > 2 && std::has_single_bit(known.count)) ||
                       (known.is_ambiguous && known.count % 16 == 0);
   if (!reached_new_code && !is_due) {
-    if (!enter_repeat(bench, {}, known.broken, "")) bench.ledger.count_passes(1);
-    return;
+    if (enter_repeat(bench, {}, known.broken, "")) return;
+    if (seen.run.crash->sender != ProgramCrash::Sender::kill) note_false_crash(bench.subject);
+    return bench.ledger.count_passes(1);
   }
   const Observed plain = run_plainly(bench, input, 2 * seen.cpu + screening_time(bench, input));
   std::string broken;

@@ -31,14 +31,15 @@ static uint64_t loop_address;
 static struct open_file open_files[32];
 static size_t open_file_count;
 
-// Whether the call makes something that the process's children would share.
+// Whether the call makes something that the process's forks would share, or learns what they would not.
 static bool makes_shared_state(const struct __ptrace_syscall_info* call) {
   static const long numbers[] = {
-      SYS_clone,   SYS_clone3,   SYS_pipe2,     SYS_socket,       SYS_socketpair,    SYS_eventfd2,
-      SYS_mkdirat, SYS_unlinkat, SYS_setitimer, SYS_timer_create, SYS_epoll_create1, SYS_exit_group,
+      SYS_clone,         SYS_clone3,     SYS_pipe2,    SYS_socket,    SYS_socketpair,
+      SYS_eventfd2,      SYS_mkdirat,    SYS_unlinkat, SYS_setitimer, SYS_timer_create,
+      SYS_epoll_create1, SYS_exit_group, SYS_getpid,   SYS_gettid,
 #ifdef SYS_fork
-      SYS_fork,    SYS_vfork,    SYS_pipe,      SYS_mkdir,        SYS_unlink,        SYS_alarm,
-      SYS_creat,
+      SYS_fork,          SYS_vfork,      SYS_pipe,     SYS_mkdir,     SYS_unlink,
+      SYS_alarm,         SYS_creat,
 #endif
   };
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; ++i) {
@@ -147,6 +148,10 @@ static pid_t next_child(void) {
 
 pid_t fork_run(const struct command* command, struct run_limits limits, void (*place)(void),
                uint32_t* start) {
+  if (fork_point > *start) {
+    end_parked_task();
+    fork_point = *start;
+  }
   while (fork_point != STARTED_FRESH) {
     const bool is_new = parked_task == 0;
     if (is_new) park(command, limits);

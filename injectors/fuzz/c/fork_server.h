@@ -12,7 +12,8 @@ struct command {
 };
 
 // Returns the run's first task, which is running, or 0 if the program cannot soundly be forked.
-// `start` becomes FORKED_AT_INPUT or FORKED_EARLY. `place` puts the input in a clean folder.
+// `start` is the latest point that is wanted, and becomes the one that was possible. `place` puts the input
+// in a clean folder.
 pid_t fork_run(const struct command* command, struct run_limits limits, void (*place)(void), uint32_t* start);
 
 void stop_fork_server(void);

@@ -47,6 +47,7 @@ enum {
   RUN_COVERED = 2,    // With breakpoints.
   RUN_EXPLAINED = 4,  // With output, the stack of a crash, and samples of a hang.
   RUN_TRACED = 8,     // With its system calls watched, for timers and the files that it uses.
+  RUN_EARLY = 16,     // If forked, then before the program has anything that its forks would share.
 };
 
 struct run_request {

@@ -127,6 +127,7 @@ static void run(const char* record, size_t size) {
   stay_on_one_core(!(request.flags & RUN_EXPLAINED));
   place();
   const bool may_fork = (request.flags & RUN_FORKED) && !uses_terminal;
+  if (may_fork) result.start = request.flags & RUN_EARLY ? FORKED_EARLY : FORKED_AT_INPUT;
   const pid_t forked = may_fork ? fork_run(&command, request.limits, place, &result.start) : 0;
   begin_coverage(forked);
   watch(forked != 0 ? forked : start_fresh(), request.limits, &watchers, &result.seen);
