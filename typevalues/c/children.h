@@ -1,8 +1,10 @@
 // Child processes in each state. None outlives the case, and each is in its state before it is returned.
 #pragma once
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -79,3 +81,63 @@ static inline pid_t group_led_by(pid_t process) {
 }
 
 static inline pid_t own_pid(void) { return (pid_t)syscall(SYS_getpid); }
+
+// A child that has run exec, and then waits for input that never comes.
+static inline pid_t child_after_exec(void) {
+  int done[2], input[2];
+  require(pipe2(done, O_CLOEXEC) == 0 && pipe2(input, O_CLOEXEC) == 0);
+  pid_t child = bare_fork();
+  if (child == 0) {
+    dup2(input[0], 0);
+    syscall(SYS_execve, "/bin/sh", (const char*[]){"sh", NULL}, (const char*[]){NULL});
+    _exit(127);
+  }
+  close(done[1]);
+  require(read(done[0], &(char){0}, 1) == 0);
+  return child;
+}
+
+static inline pid_t child_in_own_session(void) {
+  pid_t child = bare_fork();
+  if (child == 0) {
+    syscall(SYS_setsid);
+    syscall(SYS_kill, getpid(), SIGSTOP);
+    _exit(0);
+  }
+  require(child_event(child, WSTOPPED).si_pid == child);
+  return child;
+}
+
+pid_t only_child;
+
+static inline int with_child(pid_t child) { return only_child = child; }
+
+// Calls setsid in a child, since the case may lead a group itself. Gives 0 if the child then leads the
+// session that the call named, -1 with its errno if the call failed, and else 1.
+static inline int new_session_in_child(pid_t (*call)(void), bool leads_group) {
+  pid_t child = bare_fork();
+  if (child == 0) {
+    if (leads_group) group_led_by(0);
+    pid_t result = call();
+    bool leads = syscall(SYS_getsid, 0) == own_pid() && syscall(SYS_getpgid, 0) == own_pid();
+    _exit(result == -1 ? errno : result == own_pid() && leads ? 0 : 255);
+  }
+  int status = child_event(child, WEXITED).si_status;
+  if (status != 0 && status != 255) errno = status;
+  return status == 0 ? 0 : status == 255 ? 1 : -1;
+}
+
+static inline int set_own_policy(int policy) {
+  require(syscall(SYS_sched_setscheduler, 0, policy, &(int){0}) == 0);
+  return 0;
+}
+
+// The kernel gives 20 less the nice value.
+static inline int niceness_of(pid_t process) {
+  return 20 - (int)syscall(SYS_getpriority, PRIO_PROCESS, process);
+}
+
+static inline int become_nicer(void) {
+  syscall(SYS_setpriority, PRIO_PROCESS, 0, niceness_of(0) + 5);
+  return 0;
+}

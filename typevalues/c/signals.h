@@ -74,7 +74,7 @@ static inline struct sigaction* signal_action(void (*handler)(int), unsigned fla
 }
 
 static inline int handle_signal(int number, void (*handler)(int)) {
-  require(sigaction(number, signal_action(handler, 0, 0), NULL) == 0);
+  sigaction(number, &(struct sigaction){.sa_handler = handler}, NULL);
   return number;
 }
 
@@ -96,6 +96,30 @@ static inline struct kernel_signal_action action_of_signal(int number) {
 static inline int try_to_handle_signal(int number, void (*handler)(int)) {
   if (signal_bit(number) & blockable_signals()) handle_signal(number, handler);
   return number;
+}
+
+static inline int install_assorted_actions(void) {
+  sigaction(SIGUSR1, signal_action(note_signal, SA_RESTART, signal_bit(SIGINT)), NULL);
+  sigaction(SIGRTMIN, signal_action(note_signal, SA_NODEFER, signal_bit(SIGRTMAX)), NULL);
+  return handle_signal(SIGUSR2, SIG_IGN);
+}
+
+// Leaves these signals pending, with handlers, and all others but the interrupting one blocked.
+static inline int hold_pending(uint64_t signals) {
+  block_signals(blockable_signals() & ~signal_bit(SIGALRM));
+  for (int number = 1; number <= 64; number++) {
+    if (signals & signal_bit(number)) make_pending(handle_signal(number, note_signal));
+  }
+  return 0;
+}
+
+static inline stack_t* alternate_stack(size_t size, int flags) {
+  return OBJECT(stack_t, .ss_sp = before_guard_page(size), .ss_size = size, .ss_flags = flags);
+}
+
+static inline int use_alternate_stack(const stack_t* stack) {
+  require(syscall(SYS_sigaltstack, stack, NULL) == 0);
+  return 0;
 }
 
 // Interrupts whichever call is waiting. It repeats, so that it cannot come too early.
