@@ -46,7 +46,7 @@ static inline bool timer_notifies(timer_t timer) {
   return timer_settime(timer, TIMER_ABSTIME, timer_setting(0, 1, 0, 0), NULL) == 0 && notification_arrives();
 }
 
-static inline const struct itimerspec* in_nanoseconds(const struct itimerval* setting) {
+static inline const struct itimerspec* as_timer_setting(const struct itimerval* setting) {
   return timer_setting(setting->it_value.tv_sec, setting->it_value.tv_usec * 1000,
                        setting->it_interval.tv_sec, setting->it_interval.tv_usec * 1000);
 }
@@ -54,7 +54,7 @@ static inline const struct itimerspec* in_nanoseconds(const struct itimerval* se
 static inline const struct itimerspec* interval_timer_setting(int which) {
   struct itimerval setting = {0};
   syscall(SYS_getitimer, which, &setting);
-  return in_nanoseconds(&setting);
+  return as_timer_setting(&setting);
 }
 
 static inline const struct itimerspec* setting_of_timer_descriptor(int fd) {
