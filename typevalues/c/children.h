@@ -89,7 +89,7 @@ static inline pid_t child_after_exec(void) {
   pid_t child = bare_fork();
   if (child == 0) {
     dup2(input[0], 0);
-    syscall(SYS_execve, "/bin/sh", (const char*[]){"sh", NULL}, (const char*[]){NULL});
+    syscall(SYS_execve, "/bin/sh", ((const char*[]){"sh", NULL}), (const char*[]){NULL});
     _exit(127);
   }
   close(done[1]);

@@ -55,7 +55,7 @@ static inline int make_pending(int number) {
 static inline siginfo_t taken_signal(int number, long seconds) {
   uint64_t set = signal_bit(number);
   siginfo_t info = {0};
-  syscall(SYS_rt_sigtimedwait, &set, &info, &(struct timespec){seconds, 0}, sizeof set);
+  syscall(SYS_rt_sigtimedwait, &set, &info, &(struct timespec){.tv_sec = seconds}, sizeof set);
   return info;
 }
 

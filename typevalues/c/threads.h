@@ -25,7 +25,7 @@ static inline void count_up(int* counter) {
 
 // Usually lets the caller start to wait first. No verdict depends on whether it does.
 static inline void linger(void) {
-  syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){0, 200000}, NULL);
+  syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = 200000}, NULL);
 }
 
 // A thread calls `first` on an object. Then it stays, or ends, or calls `later` after a moment and ends.
