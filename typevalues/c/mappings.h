@@ -66,7 +66,7 @@ static inline bool can_be_read(const void* address) { return readable_size(addre
 
 static inline bool can_be_written(const void* address) { return writable_size(address) > 0; }
 
-static inline int byte_at(const void* address) { return *(const unsigned char*)address; }
+static inline int first_byte_of(const void* address) { return *(const unsigned char*)address; }
 
 static inline bool mapping_reaches_file(char* address, int fd, long offset) {
   *address = '!';
