@@ -9,9 +9,13 @@
 
 char* variable_list[8];
 
-// A library may change the list in place, so it is no guarded object.
+char variable_texts[8][16];
+
+// A library may change the list and its strings in place, so they are no guarded objects.
 static inline int use_variables(char* const* list) {
-  for (size_t i = 0; (variable_list[i] = list[i]) != NULL; i++) continue;
+  for (size_t i = 0; (variable_list[i] = list[i]) != NULL; i++) {
+    variable_list[i] = memcpy(variable_texts[i], list[i], strlen(list[i]) + 1);
+  }
   environ = variable_list;
   return 0;
 }

@@ -49,6 +49,11 @@ static inline bool option_ends_parsing(char* const* arguments, const char* lette
   return step.result == -1 || step.index == 0;
 }
 
+static inline bool option_looks_past_operand(char* const* arguments, const char* letters, int calls) {
+  struct option_step step = option_step(arguments, letters, calls);
+  return *letters != '+' && step.result == -1 && arguments[step.index] != NULL && *arguments[step.index] != '-';
+}
+
 static inline bool option_variables_agree(char* const* arguments, const char* letters, int calls) {
   struct option_step step = option_step(arguments, letters, calls);
   return (step.index == 0 || optind == step.index) && (step.fault == 0 || optopt == step.fault) &&
