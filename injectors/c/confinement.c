@@ -142,7 +142,7 @@ static void build_root(const char* folder, const char* content) {
   must(mkdir("/tmp/host", 0755) == 0 && syscall(SYS_pivot_root, "/tmp", "/tmp/host") == 0, "pivot_root");
   const char* const scratch[] = {"/tmp", "/dev/shm", folder};
   for (size_t i = 0; i < 3; ++i)
-    mount_new(scratch[i], "tmpfs", MS_NODEV, "size=256m,nr_inodes=4096,mode=0755");
+    mount_new(scratch[i], "tmpfs", MS_NODEV, "size=256m,nr_inodes=16384,mode=0755");
   content_length = strlen(content);
   must(chdir(folder) == 0 && nftw(content, copy_entry, 16, FTW_PHYS) == 0, "copying the folder");
   add_devices();
