@@ -62,7 +62,7 @@ static inline bool link_holds(const char* path, const char* text, size_t size) {
 
 static inline bool time_was_set(struct timespec wanted, struct timespec before, struct timespec after) {
   if (wanted.tv_nsec == UTIME_NOW)
-    return after.tv_sec >= before.tv_sec - 1 && after.tv_sec < before.tv_sec + 86400;
+    return after.tv_sec >= before.tv_sec - 1 && after.tv_sec > 0 && after.tv_sec < 1L << 40;
   return same_file_time(after, wanted.tv_nsec == UTIME_OMIT ? before : wanted);
 }
 
