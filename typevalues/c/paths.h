@@ -121,6 +121,35 @@ static inline int descend(int depth) {
   return 0;
 }
 
+// Every kind of step has a name here, and most have one in the folder "d" too.
+static inline int enter_maze(void) {
+  enter(make_folder("maze"));
+  make_folder("d");
+  make_node("f", S_IFREG);
+  make_link("up", "d/..");
+  make_link("absolute", absolute_path("d"));
+  make_link("slash", "f/");
+  make_link("loop", "d/loop");
+  make_link("d/d", ".");
+  make_link("d/f", "../f");
+  make_link("d/up", "..");
+  make_link("d/slash", "../absolute//");
+  make_link("d/loop", "../loop");
+  return 0;
+}
+
+static inline const char* path_of_steps(const char* a, const char* b, const char* c, const char* d) {
+  static char path[64];
+  char* end = path;
+  for (const char** step = (const char*[]){a, b, c, d, NULL}; *step != NULL; step++) {
+    memcpy(end, *step, strlen(*step));
+    end += strlen(*step);
+    *end++ = '/';
+  }
+  end[-1] = '\0';
+  return path;
+}
+
 static inline bool is_file_time(struct timespec time) {
   return time.tv_nsec == UTIME_NOW || time.tv_nsec == UTIME_OMIT ||
          (time.tv_nsec >= 0 && time.tv_nsec < 1000000000);

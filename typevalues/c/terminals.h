@@ -14,7 +14,8 @@ static inline int controlling_terminal(void) {
 }
 
 static inline int with_window(int fd, int rows, int columns) {
-  require(ioctl(fd, TIOCSWINSZ, &(struct winsize){(unsigned short)rows, (unsigned short)columns, 0, 0}) == 0);
+  struct winsize window = {.ws_row = (unsigned short)rows, .ws_col = (unsigned short)columns};
+  require(ioctl(fd, TIOCSWINSZ, &window) == 0);
   return fd;
 }
 
