@@ -87,7 +87,8 @@ void rb_unavailable(void) { end_case(ENDING_UNAVAILABLE, 0); }
 void report_signal(int signal, siginfo_t* info, void* context) {
   if (is_bystander()) {
     handle_signal(signal, NULL);
-    RAW(tkill, RAW(gettid), signal);
+    long thread = RAW(gettid);
+    RAW(tkill, thread, signal);
   }
   bool is_fault = info->si_code > 0;
   if (is_fault) observed->instruction = instruction_of(context);
