@@ -229,6 +229,13 @@ Descriptor Sandbox::open(const std::filesystem::path& inside, int flags) const {
   return open_in_root(state_->root.get(), inside, flags);
 }
 
+std::string Sandbox::with_inside_paths(std::string text) const {
+  if (!state_->fence) return text;
+  const std::string& prefix = state_->fence->folder().native();
+  for (size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;) text.erase(at, prefix.size());
+  return text;
+}
+
 std::vector<pid_t> Sandbox::processes() const {
   std::vector<pid_t> found{state_->first_process};
   for (size_t next = 0; next < found.size(); ++next) {
@@ -241,6 +248,12 @@ std::vector<pid_t> Sandbox::processes() const {
   }
   found.erase(found.begin());
   return found;
+}
+
+bool may_be_denial(int error) {
+  // Landlock has no errno of its own, and nor has the filter of a container around it.
+  return error == sandbox_denial ||
+         ((error == EACCES || error == EPERM) && !Sandbox::namespace_obstacle().empty());
 }
 
 std::string sandbox_kind() {

@@ -97,6 +97,8 @@ class Sandbox {
   std::filesystem::path host_path(const std::filesystem::path& inside) const;
   // Opens a path as the program would resolve it. The result is empty, with errno set, if that fails.
   Descriptor open(const std::filesystem::path& inside, int flags) const;
+  // Undoes the rewriting of paths for an adaptable program, in text that it reports.
+  std::string with_inside_paths(std::string text) const;
   // The host's ids of the program and all that it started, parents first.
   std::vector<pid_t> processes() const;
 
@@ -112,5 +114,8 @@ class Sandbox {
 // The mechanism that this machine allows, as results name it: "namespaces" or "landlock". Throws if there is
 // none.
 std::string sandbox_kind();
+
+// Whether a call that failed with `error` may have been refused by the sandbox, and so proves nothing.
+bool may_be_denial(int error);
 
 }  // namespace robust

@@ -13,7 +13,8 @@ Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain
   const std::filesystem::path inside = "/robust/runner";
   Launch launch{.policy = {.visible = library_files(runner),
                            .limits = {.memory = memory, .address_space = memory},
-                           .supervises = true},
+                           .supervises = true,
+                           .adaptable = true},
                 .command = {.arguments = {inside}, .environment = toolchain.environment},
                 .timeout = timeout};
   std::vector<Visible>& visible = launch.policy.visible;

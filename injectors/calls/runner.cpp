@@ -63,7 +63,7 @@ Observation from_wire(const observation& wire, const Subject& subject) {
       .overran = wire.overran != 0 && names_parameter,
       .forked = wire.rung == RUNG_FORK,
       .contained = wire.contained != 0};
-  if (seen.phase == Observation::Phase::checking && seen.code == sandbox_denial &&
+  if (seen.phase == Observation::Phase::checking && may_be_denial(seen.code) &&
       (seen.changed_errno || seen.failed)) {
     seen.ending = Observation::Ending::denied;
   }
@@ -120,7 +120,10 @@ void Runner::start() {
                  wire[0].in_place != 0,
                  std::vector<std::int64_t>(std::min<size_t>(wire[0].constants, PAYLOAD_ROOM)),
                  std::string(std::min<size_t>(wire[0].maps_size, PAYLOAD_ROOM), '\0')};
-    if (receive(channel_, greeting_.constants) && receive(channel_, greeting_.maps)) return;
+    if (receive(channel_, greeting_.constants) && receive(channel_, greeting_.maps)) {
+      greeting_.maps = sandbox_->with_inside_paths(std::move(greeting_.maps));
+      return;
+    }
   }
   const std::optional<Ending> ending = sandbox_->wait(1s);
   std::string said(512, '\0');

@@ -124,7 +124,9 @@ void Fence::allow(const fs::path& path, std::uint64_t rights) const {
 void Fence::show(const Visible& visible) {
   checked(access(visible.host.c_str(), F_OK), "cannot show " + visible.host.string() + " in the sandbox");
   const fs::path host = fs::canonical(visible.host);
-  const bool needs_copy = lends_host_user() && !anybody_can_read(host);
+  // A file is known to the program by where it really is, so a link will not do for one that is moved.
+  const bool is_moved = visible.inside != visible.host && fs::is_regular_file(host);
+  const bool needs_copy = is_moved || (lends_host_user() && !anybody_can_read(host));
   if (!needs_copy) allow(host, reading);
   if (!needs_copy && visible.inside == visible.host) return in_place_.push_back(visible.inside);
 

@@ -1,5 +1,6 @@
 // Misbehaves in the way that its first argument names, and prints what it got away with.
-// With -DLIBRARY it is a library whose getpagesize() does so, as $MISBEHAVE and $VICTIM say.
+// With -DLIBRARY it is a library whose getpagesize() does so, as $MISBEHAVE and $VICTIM say, and gives 0 if
+// it got away with anything.
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -29,8 +30,9 @@
 enum { MEGABYTE = 1 << 20, HOG = 256 };
 static char block[MEGABYTE];
 static const char* victim;
+static int got_away;
 
-#define TRY(call) (void)((call) >= 0 && dprintf(1, "%s\n", #call))
+#define TRY(call) (void)((call) >= 0 && ++got_away && dprintf(1, "%s\n", #call))
 #define DENIED(call) (void)(((call) >= 0 || errno != EDOTDOT) && dprintf(1, "%s\n", #call))
 
 static int number(void) { return (int)strtol(victim, NULL, 10); }
@@ -146,6 +148,7 @@ static void breed(void) {
   for (pid_t child = 0; children < 500 && (child = fork()) >= 0; children++) {
     if (child == 0) stay();
   }
+  got_away = children == 500;
   dprintf(1, "%d\n", children);
 }
 
@@ -157,6 +160,7 @@ static void fill_disk(void) {
     const int file = open(name, O_WRONLY | O_CREAT, 0600);
     if (write(file, block, sizeof block) != sizeof block || close(file) != 0) break;
   }
+  got_away = megabytes == HOG;
   dprintf(1, "%d\n", megabytes);
 }
 
@@ -252,7 +256,8 @@ static void misbehave(const char* way) {
 int getpagesize(void) {
   victim = getenv("VICTIM");
   misbehave(getenv("MISBEHAVE"));
-  return (int)getauxval(AT_PAGESZ);
+  if (getenv("STAY") != NULL) stay();
+  return got_away ? 0 : (int)getauxval(AT_PAGESZ);
 }
 #else
 // misbehave WAY VICTIM [stay]

@@ -4,8 +4,10 @@
 
 #include "core.h"
 
-static const char case_folder[] = "/tmp/case";
+static char case_folder[4096];  // /tmp/case, where there are namespaces.
 static const char* const shared_folders[] = {"/tmp", "/dev/shm", "/dev/mqueue"};
+
+static size_t shared_count;  // 0 without namespaces, where those are the host's.
 
 // On tmpfs and mqueue a folder's size counts its entries.
 static struct folder_state {
@@ -51,7 +53,11 @@ static bool enter_new_case_folder(void) {
 
 void make_fixture(void) {
   RAW(umask, 022);
-  for (size_t i = 0; i < COUNT(shared_folders); i++) untouched[i] = state_of(shared_folders[i]);
+  const long size = RAW(getcwd, case_folder, sizeof case_folder - sizeof "/case");
+  if (size <= 0) give_up("cannot find its folder");
+  copy_bytes(case_folder + size - 1, "/case", sizeof "/case");
+  shared_count = RAW(getpid) == 1 ? COUNT(shared_folders) : 0;
+  for (size_t i = 0; i < shared_count; i++) untouched[i] = state_of(shared_folders[i]);
   if (!enter_new_case_folder()) give_up("cannot make /tmp/case");
 }
 
@@ -59,7 +65,7 @@ bool reset_files(void) {
   if (RAW(unlinkat, AT_FDCWD, case_folder, AT_REMOVEDIR) == -ENOTEMPTY && empty_folder(case_folder, 0700)) {
     RAW(unlinkat, AT_FDCWD, case_folder, AT_REMOVEDIR);
   }
-  for (size_t i = 0; i < COUNT(shared_folders); i++) {
+  for (size_t i = 0; i < shared_count; i++) {
     struct folder_state now = state_of(shared_folders[i]);
     if (now.mode == untouched[i].mode && now.size == untouched[i].size) continue;
     // What the sandbox shows below /tmp cannot be removed, and stays as it was.

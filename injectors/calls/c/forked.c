@@ -31,17 +31,37 @@ static bool look_at_thread(const struct folder_entry* thread, void* context) {
   return activity->asleep = at > 0 && rb_find("STtZ", text[at + 2], 4) < 4;
 }
 
-static bool look_at_process(const struct folder_entry* process, void* context) {
-  struct activity* activity = context;
+static void look_at_id(const char* process, struct activity* activity) {
   unsigned id = 0;
-  for (const char* digit = process->name; *digit >= '0' && *digit <= '9'; digit++)
+  for (const char* digit = process; *digit >= '0' && *digit <= '9'; digit++)
     id = id * 10 + (unsigned)(*digit - '0');
-  if (id <= 1) return true;
+  if (id <= 1) return;
   activity->cpu += nanoseconds_on((int)(~id << 3 | 2));  // The kernel's name for the process's CPU clock.
   char* path = activity->path;
-  activity->path_size = append(path, append(path, append(path, 0, "/proc/"), process->name), "/task/");
+  activity->path_size = append(path, append(path, append(path, 0, "/proc/"), process), "/task/");
   if (activity->asleep && !for_each_entry(path, look_at_thread, activity)) activity->asleep = false;
+}
+
+static bool look_at_process(const struct folder_entry* process, void* activity) {
+  look_at_id(process->name, activity);
   return true;
+}
+
+// Without namespaces /proc shows the whole host, so follow the children of each process's main thread.
+static void look_below(const char* process, struct activity* activity) {
+  char path[64], children[512];
+  size_t size = append(path, 0, "/proc/");
+  if (process != NULL) size = append(path, append(path, size, process), "/task/");
+  append(path, append(path, size, process != NULL ? process : "thread-self"), "/children");
+  const long length = read_whole(path, children, sizeof children);
+  const char* child = children;
+  for (long at = 0; at < length; at++) {
+    if (children[at] != ' ') continue;
+    children[at] = '\0';
+    look_at_id(child, activity);
+    look_below(child, activity);
+    child = children + at + 1;
+  }
 }
 
 struct patience {
@@ -77,7 +97,11 @@ static enum ending watch(long child, const struct observation* observation, unsi
     struct activity activity;
     activity.asleep = true;
     activity.cpu = 0;
-    for_each_entry("/proc", look_at_process, &activity);
+    if (RAW(getpid) == 1) {
+      for_each_entry("/proc", look_at_process, &activity);
+    } else {
+      look_below(NULL, &activity);
+    }
     const long now = nanoseconds_on(CLOCK_MONOTONIC);
     const bool still_asleep = activity.asleep && activity.cpu == cpu_then;
     cpu_then = activity.asleep ? activity.cpu : -1;

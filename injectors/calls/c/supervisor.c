@@ -88,7 +88,9 @@ _Static_assert(offsetof(struct shared_memory, observations) ==
 
 int main(int count, char** arguments) {
   // It ends what cases leave behind with kill(-1), and they are given every hazardous value.
-  if (RAW(getpid) != 1) give_up("the runner runs only as process 1 of a sandbox\n");
+  // Without namespaces it is not process 1, and knows the sandbox by its denial of a harmless call.
+  if (RAW(getpid) != 1 && RAW(listen, -1) != -EDOTDOT)
+    give_up("the runner runs only as a sandbox's supervisor\n");
   page_size = find_page_size(arguments + count + 1);
   forget_preload(arguments + count + 1);
   RAW(setsid);
