@@ -24,6 +24,46 @@ auto kind_of(const CaseRow& was, const CaseRow& is) {
   return std::tuple(was.graded, is.graded, was.finding, is.finding);
 }
 
+using Kind = decltype(kind_of({}, {}));
+
+struct Gathered {
+  Change change;
+  std::set<Kind> kinds;
+  bool uniform = true;  // Every case has the example's outcomes.
+};
+
+// One wrong error breaks whichever clauses hold with it, so it can be several findings, but is one change.
+bool is_same_fault(const Gathered& one, const Gathered& other) {
+  const auto signature = [](const Change& change) {
+    return std::tie(change.before, change.after, change.defect, change.outcome_before, change.outcome_after);
+  };
+  const auto returns = [](Class graded) { return graded == Class::pass || graded >= Class::silent; };
+  const Change& change = one.change;
+  return one.uniform && other.uniform && signature(change) == signature(other.change) &&
+         change.outcome_before != change.outcome_after && returns(change.before) && returns(change.after);
+}
+
+std::vector<Gathered> by_fault(std::map<Kind, Gathered> by_kind) {
+  std::vector<Gathered> largest_first;
+  largest_first.reserve(by_kind.size());
+  for (auto& [kind, one] : by_kind) largest_first.push_back(std::move(one));
+  std::ranges::stable_sort(largest_first, std::greater(),
+                           [](const Gathered& one) { return one.change.cases; });
+  std::vector<Gathered> faults;
+  for (Gathered& one : largest_first) {
+    const auto same =
+        std::ranges::find_if(faults, [&](const Gathered& other) { return is_same_fault(one, other); });
+    if (same == faults.end()) {
+      faults.push_back(std::move(one));
+      continue;
+    }
+    same->kinds.merge(one.kinds);
+    same->change.cases += one.change.cases;
+    if (one.change.finding != nullptr) same->change.further_findings.push_back(one.change.finding);
+  }
+  return faults;
+}
+
 Change change_between(Class before, const Finding* was, Class after, const Finding* is) {
   const Direction direction = before == Class::pass  ? Direction::regressed
                               : after == Class::pass ? Direction::fixed
@@ -55,7 +95,7 @@ std::string_view name_of(Direction direction) {
 
 Changes changes_by_case(const Graded& earlier, const Graded& later, const Counterparts& in_later) {
   Changes found;
-  std::map<decltype(kind_of({}, {})), Change> by_kind;
+  std::map<Kind, Gathered> by_kind;
   for (size_t form = 0; form < in_later.size(); ++form) {
     for (size_t row = 0; row < in_later[form].size(); ++row) {
       const CaseRow& was = earlier.cases.forms[form].rows[row];
@@ -63,23 +103,26 @@ Changes changes_by_case(const Graded& earlier, const Graded& later, const Counte
       if (!was_tried(was.graded)) continue;
       found.dropped += is == nullptr ? 1 : 0;
       if (is == nullptr || is->graded == was.graded) continue;
-      Change& change = by_kind[kind_of(was, *is)];
+      auto& [change, kinds, uniform] = by_kind[kind_of(was, *is)];
       if (change.cases == 0) {
+        kinds = {kind_of(was, *is)};
         change = change_between(was.graded, finding_of(earlier, was), is->graded, finding_of(later, *is));
         change.example = earlier.cases.forms[form].case_name(row);
         change.outcome_before = earlier.cases.outcomes[was.outcome];
         change.outcome_after = later.cases.outcomes[is->outcome];
       }
       ++change.cases;
+      uniform = uniform && change.outcome_before == earlier.cases.outcomes[was.outcome] &&
+                change.outcome_after == later.cases.outcomes[is->outcome];
     }
   }
-  for (auto& entry : by_kind) {
-    Change& change = entry.second;
+  for (Gathered& fault : by_fault(std::move(by_kind))) {
+    Change& change = fault.change;
     change.when = explain(earlier.cases, [&](size_t form, size_t row) {
       const CaseRow& was = earlier.cases.forms[form].rows[row];
       const CaseRow* is = in_later[form][row];
       if (is == nullptr || !was_tried(was.graded)) return Side::ignored;
-      if (kind_of(was, *is) == entry.first) return Side::inside;
+      if (is->graded != was.graded && fault.kinds.contains(kind_of(was, *is))) return Side::inside;
       return change.defect && was.expected == Expected::undefined ? Side::ignored : Side::outside;
     });
     found.changes.push_back(std::move(change));

@@ -24,8 +24,9 @@ struct Change {
   std::string outcome_before;
   std::string outcome_after;
   std::string target;
-  const Finding* finding = nullptr;  // The later run's; if fixed, the earlier run's. May be null.
-  bool defect = false;               // In either run.
+  const Finding* finding = nullptr;              // The later run's; if fixed, the earlier run's. May be null.
+  std::vector<const Finding*> further_findings;  // The same change of outcome, under other clauses.
+  bool defect = false;                           // In either run.
 };
 
 struct Changes {

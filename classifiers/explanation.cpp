@@ -12,6 +12,7 @@ namespace {
 
 constexpr size_t most_alternatives = 3;
 constexpr size_t most_names = 6;
+constexpr const char* nameless_form = "plain";
 
 using Rows = std::vector<std::uint32_t>;
 using ValueSet = std::vector<std::uint8_t>;  // A flag for each value of a parameter.
@@ -169,7 +170,11 @@ class Explainer {
     }
   }
 
-  std::string words(const Conjunction& conjunction) const {
+  // The narrowest restriction says most, so it comes first.
+  std::string words(Conjunction conjunction) const {
+    std::ranges::stable_sort(conjunction, {}, [](const Restriction& one) {
+      return static_cast<double>(size_of(one.allowed)) / static_cast<double>(one.allowed.size());
+    });
     std::string text;
     for (const Restriction& one : conjunction) {
       const NamedValues& named = form_.parameters[one.column];
@@ -214,12 +219,17 @@ std::string explain_forms(const TargetCases& cases, const SideOf& side_of) {
     if (inside.empty()) continue;
     const std::string& name = cases.forms[form].name;
     forms_by_condition[Explainer(cases.forms[form], std::move(inside), std::move(outside)).condition()]
-        .push_back(name.empty() ? "plain" : name);
+        .push_back(name.empty() ? nameless_form : name);
   }
   std::string text;
   for (const auto& [condition, forms] : forms_by_condition) {
     if (forms.size() == forms_that_count) return condition;
-    text += (text.empty() ? "" : "; or ") + one_of("form", forms, false);
+    if (!text.empty()) text += "; or ";
+    if (condition != always && forms.size() == 1 && forms.front() == nameless_form) {
+      text += condition;  // As in a case's name, the usual form goes without saying.
+      continue;
+    }
+    text += one_of("form", forms, false);
     if (condition == always) continue;
     text += condition.find(", or ") == std::string::npos ? " and " + condition : " and (" + condition + ")";
   }

@@ -12,9 +12,13 @@ enum class Report : std::uint8_t { success, error, none };
 
 Report report_of(const std::string& outcome) {
   if (outcome == "ok") return Report::success;
-  return outcome.starts_with('E') || outcome.starts_with("exit") || outcome.starts_with("fail")
-             ? Report::error
-             : Report::none;
+  // An error's name is in capitals: EBADF, REG_BADPAT.
+  const bool is_named =
+      !outcome.empty() && !outcome.starts_with("SIG") &&
+      outcome.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string::npos;
+  const bool is_error =
+      is_named || outcome == "failed" || outcome.starts_with("error ") || outcome.starts_with("exit ");
+  return is_error ? Report::error : Report::none;
 }
 
 }  // namespace

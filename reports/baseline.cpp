@@ -123,6 +123,7 @@ Novelties novelties_in(const Comparison& comparison) {
       continue;
     add(found, name_of(change.direction), *change.finding,
         fmt::format("{} ({})", headline(change), counted(change.cases, "case")));
+    for (const Finding* further : change.further_findings) found.ids.insert(further->id);
   }
   for (const Finding* finding : comparison.unshared) add(found, "new defect", *finding, headline(*finding));
   if (!comparison.dropped.empty())

@@ -96,8 +96,11 @@ class TargetComparer {
   void note_unshared(const Graded& first, const Graded& last, const Changes& found) {
     for (const Finding* is : last.findings) {
       const auto is_known = [&](const Finding* was) { return was->defect && was->id == is->id; };
+      const auto has_it = [&](const Change& one) {
+        return one.finding == is || std::ranges::count(one.further_findings, is) > 0;
+      };
       if (is->defect && std::ranges::none_of(first.findings, is_known) &&
-          std::ranges::count(found.changes, is, &Change::finding) == 0) {
+          std::ranges::none_of(found.changes, has_it)) {
         into_.unshared.push_back(is);
       }
     }

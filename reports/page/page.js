@@ -73,18 +73,18 @@ function itemList(items, draw, first = 12) {
   return [list, paged(list, items, draw, first)];
 }
 
-function bar(run, label, scale = 1) {
+function bar(run, label) {
   const parts = failures.filter((name) => run[name] > 0);
   const words = parts.map((name) => `${name} ${percent(run.rates[name])}`).join(", ") || "no failure";
   const track = make("span.track", { role: "img", ariaLabel: words, title: words }, parts.map((name) => {
     const part = make(`i.${name}`);
-    part.style.width = `${(run.rates[name] / scale) * 100}%`;
+    part.style.width = `${run.rates[name] * 100}%`;
     return part;
   }));
   return make("div.bar", label && make("span.label", label, { title: label }), track, make("span.rate", percent(run.failure_rate)));
 }
 
-const bars = (runs, scale) => runs.map((run, at) => bar(run, comparing && data.runs[at].label, scale));
+const bars = (runs) => runs.map((run, at) => bar(run, comparing && data.runs[at].label));
 const legend = () => make("div.legend", failures.map((name) => make("span", make(`i.${name}`), capital(name))));
 const count = (number) => make("td.number", number ? commas(number) : make("span.faint", "-"));
 const table = (head, body) => make("div.scroll", make("table.list", make("thead", make("tr", head)), body));
@@ -310,7 +310,7 @@ function headerTable() {
     make("th", { scope: "row" }, make("button.link.name", header.name, { onclick: () => filter(header.name) })),
     count(header.runs[0].targets), count(header.runs[0].cases),
     count(sum(data.targets.filter((target) => target.header === header.name).map((target) => target.defects))),
-    make("td", bars(header.runs, worst(ordered[0]) || 1))), comparing ? 8 : 15);
+    make("td", bars(header.runs))), comparing ? 8 : 15);
   const head = [make("th", "header"), [`${data.noun}s`, "cases", "defects"].map((name) => make("th.number", name)), make("th.wide", "failure rate")];
   return [legend(), table(head, body), more];
 }

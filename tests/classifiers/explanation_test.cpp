@@ -73,6 +73,7 @@ TEST_CASE("a condition names only what matters, in the shorter way") {
   CHECK(condition_of(batch, [](Picks p) { return p[1] == 2; }) == "b is b2");
   CHECK(condition_of(batch, [](Picks p) { return p[0] < 2 && p[1] != 0; }) ==
         "a is one of a0, a1 and b is not b0");
+  CHECK(condition_of(batch, [](Picks p) { return p[0] > 0 && p[1] == 0; }) == "b is b0 and a is not a0");
   CHECK(condition_of(batch, [](Picks p) { return p[0] > 1; }) == "a is none of a0, a1");
   CHECK(condition_of(batch, [](Picks p) { return p[0] == 4 || p[2] == 0; }) == "c is c0, or a is a4");
   CHECK(condition_of(batch, [](Picks) { return true; }) == always);
@@ -99,6 +100,8 @@ TEST_CASE("a defect is set against defined cases only, and forms are named where
   CHECK(explain(TargetCases(batches), Finding{.id = "x"}) == "a is a1 and b is b0");
   batches.push_back(product({2}, "set"));
   CHECK(explain(TargetCases(batches), batches[0].findings[0]) == "form is get and a is a1");
+  batches[0].form = "";
+  CHECK(explain(TargetCases(batches), batches[0].findings[0]) == "a is a1");
 }
 
 TEST_CASE("in any plan, a condition holds for all failures, and for no pass unless it admits to that") {
