@@ -1,5 +1,7 @@
 #include "harness/call_worker.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -17,6 +19,10 @@ struct Alike {
   std::uint8_t parameter = 0;
   std::vector<size_t> rows;
 };
+
+bool did_not_end(const Observation& seen) {
+  return seen.ending == Observation::Ending::blocked || seen.ending == Observation::Ending::out_of_time;
+}
 
 class BatchWork {
  public:
@@ -36,6 +42,7 @@ class BatchWork {
   }
 
   Batch finish() {
+    const auto start = std::chrono::steady_clock::now();
     const std::vector<size_t> rows = usable_rows();
     const auto& interrupted = run_.campaign.store().open_at_reboot();
     if (const auto open = interrupted.find(batch_.number); open != interrupted.end()) {
@@ -47,6 +54,10 @@ class BatchWork {
     if (!confirm(failures)) failures = failures_among(rows);
     record(rows);
     for (const Alike& alike : failures) record(alike);
+    spdlog::debug("{}: {} cases, {} forked, {} blocked or out of time, {} us", contract_.name(), rows.size(),
+                  std::ranges::count_if(seen_, &Observation::forked),
+                  std::ranges::count_if(seen_, did_not_end),
+                  (std::chrono::steady_clock::now() - start) / std::chrono::microseconds(1));
     return std::move(batch_);
   }
 

@@ -1,3 +1,4 @@
+#include <spdlog/cfg/env.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -30,6 +31,7 @@ int main(int argc, char** argv) {
   };
   spdlog::set_default_logger(spdlog::stderr_logger_mt("robust"));
   spdlog::set_pattern("robust: %v");
+  spdlog::cfg::load_env_levels();
   // A sandbox that dies, or a full disk, must show as a failed write and not end `robust`.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -75,7 +75,7 @@ static struct patience patience_for(const struct observation* observation, unsig
   const long timeout = (long)SHARED->request.timeout_ms * MILLISECOND,
              share = hangs < CONFIRMED_HANGS ? 1 : 100;
   if (case_may_wait(observation)) return (struct patience){0, 5 * MILLISECOND, timeout, ENDING_BLOCKED};
-  struct patience patience = {timeout / 3 / share, timeout / share, 10 * timeout, ENDING_OUT_OF_TIME};
+  struct patience patience = {timeout / 4 / share, timeout / share, 10 * timeout, ENDING_OUT_OF_TIME};
   if (any_holds(observation, &SHARED->request.slow)) patience.cpu = timeout / 100;
   if (case_is_undefined(observation)) {
     patience.sleep = 3 * MILLISECOND;
