@@ -2,6 +2,9 @@
 #pragma once
 
 #include <aio.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdbool.h>
 
 #include "descriptors.h"
 #include "signals.h"

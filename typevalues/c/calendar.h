@@ -1,6 +1,7 @@
 // The Gregorian calendar and the rules of a TZ string, worked out without the C library.
 #pragma once
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <time.h>
 

@@ -1,8 +1,11 @@
 // Child processes in each state. None outlives the case, and each is in its state before it is returned.
 #pragma once
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -137,7 +140,7 @@ static inline int niceness_of(pid_t process) {
   return 20 - (int)syscall(SYS_getpriority, PRIO_PROCESS, process);
 }
 
-static inline int become_nicer(void) {
-  syscall(SYS_setpriority, PRIO_PROCESS, 0, niceness_of(0) + 5);
+static inline int become_nicer(int step) {
+  syscall(SYS_setpriority, PRIO_PROCESS, 0, niceness_of(0) + step);
   return 0;
 }

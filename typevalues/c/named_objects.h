@@ -5,8 +5,10 @@
 #include <mqueue.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include "files.h"
 #include "text.h"

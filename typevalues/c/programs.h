@@ -1,9 +1,11 @@
 // Programs to execute, and the objects that posix_spawn takes.
 #pragma once
 
+#include <fcntl.h>
 #include <sched.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "descriptors.h"
 #include "paths.h"

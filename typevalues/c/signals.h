@@ -2,8 +2,11 @@
 #pragma once
 
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -133,10 +136,11 @@ static inline int keep_interrupting(void) {
 static inline void stop_interrupting(void) { syscall(SYS_setitimer, 0, (struct timeval[2]){0}, NULL); }
 
 // A notification by thread turns into the signal that the other kind sends, so one check serves both.
+// It goes to the first thread, since the library's own may not block it.
 static inline void forward_notification(union sigval value) {
   siginfo_t info = {.si_signo = SIGURG, .si_code = SI_QUEUE};
   info.si_value = value;
-  syscall(SYS_rt_sigqueueinfo, getpid(), SIGURG, &info);
+  syscall(SYS_rt_tgsigqueueinfo, getpid(), getpid(), SIGURG, &info);
 }
 
 enum { NOTIFICATION_VALUE = 4711 };

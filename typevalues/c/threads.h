@@ -1,12 +1,15 @@
 // Other threads, and the locks that they hold or wait for. Each is in its state before it is returned.
 #pragma once
 
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <sys/syscall.h>
 #include <threads.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "memory.h"
@@ -108,11 +111,11 @@ static inline pthread_t joined_thread(void) { return result_elsewhere(NULL, NULL
 static inline void* destroyed_by(void* destroy, void* object) { return held_here(object, destroy); }
 
 // The object that an initialiser such as pthread_attr_init makes.
-#define INITIALISED(type, initialise, ...) \
-  ({                                       \
-    type* made = unwritten(sizeof(type));  \
-    initialise(made, ##__VA_ARGS__);       \
-    made;                                  \
+#define INITIALISED(type, initialise, ...)       \
+  ({                                             \
+    type* made = unwritten(sizeof(type));        \
+    initialise(made __VA_OPT__(, ) __VA_ARGS__); \
+    made;                                        \
   })
 
 static inline pthread_attr_t* thread_attributes_of(int detach_state, size_t guard_size, size_t stack_size,

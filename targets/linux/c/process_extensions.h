@@ -1,11 +1,18 @@
 // What the contracts of Linux's own calls on processes, threads and signals need.
 #pragma once
 
+#include <poll.h>
+#include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/sysinfo.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "../../posix/c/process_effects.h"
 #include "../../posix/c/thread_effects.h"

@@ -1,10 +1,16 @@
 // What the contracts of signal.h and setjmp.h observe.
 #pragma once
 
+#include <errno.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <wchar.h>
 
 #include "../../../typevalues/c/signals.h"

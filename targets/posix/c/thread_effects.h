@@ -1,9 +1,16 @@
 // What the contracts of pthread.h, threads.h and semaphore.h observe.
 #pragma once
 
+#include <errno.h>
+#include <limits.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
+#include <stdbool.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <threads.h>
+#include <unistd.h>
 
 #include "../../../typevalues/c/children.h"
 #include "../../../typevalues/c/threads.h"

@@ -1,7 +1,12 @@
 // References for strftime and strptime in the POSIX locale.
 #pragma once
 
+#include <limits.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+#include <time.h>
 
 #include "time_conversion.h"
 
