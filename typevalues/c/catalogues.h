@@ -37,7 +37,7 @@ static inline int install_translations(size_t size, const char plural[static 5])
 
 static inline int bind_other_domain(void) {
   require(textdomain("other") != NULL && bindtextdomain("other", "/earlier") != NULL);
-  (void)bind_textdomain_codeset("other", "ASCII");
+  (void)bind_textdomain_codeset("other", "UTF-8");
   return 0;
 }
 
