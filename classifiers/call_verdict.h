@@ -37,8 +37,10 @@ struct CallVerdict {
   const Clause* clause = nullptr;      // The one that is broken, or that makes the call undefined.
   const Clause* documented = nullptr;  // The profile's entry that covers the failure.
 
+  // Nothing that an ordinary user does, defined or not, may bring the machine down.
   bool is_defect() const {
-    return is_failure(graded) && expected != Expected::undefined && documented == nullptr;
+    return graded == Class::catastrophic ||
+           (is_failure(graded) && expected != Expected::undefined && documented == nullptr);
   }
   bool operator==(const CallVerdict&) const = default;
 };

@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <limits.h>
+#include <link.h>
 #include <net/if.h>
 #include <sched.h>
 #include <signal.h>
@@ -94,7 +95,8 @@ static inline int account_verdict(int status, const char* what, const char* deta
 }
 
 static inline int account_judge(int status, bool waited) {
-  if (account->stage == ACCOUNT_BUILDING) return account_verdict(125, "the arguments could not be built", "");
+  if (account->stage == ACCOUNT_BUILDING)
+    return account_verdict(125, "the library could not be loaded, or the arguments not be built", "");
   if (account->stage == ACCOUNT_DONE) return account_verdict(0, "the call did as it should", "");
   if (account->stage == ACCOUNT_RETURNED) {
     if (account->errno_after != 0) printf("errno after the call: %s\n", strerror(account->errno_after));
@@ -115,9 +117,11 @@ static inline void account_interrupt(int number) { (void)number; }
 // The program starts again, so that only the case runs with the library interposed.
 static inline void account_start_case(int shared, char* self, const char* preload) {
   char* interposed = NULL;
+  dup2(shared, 3);
+  // The loader splits LD_PRELOAD at blanks and colons, and has no way to quote them.
+  if (strpbrk(preload, " :") != NULL && dup2(open(preload, O_RDONLY), 4) == 4) preload = "/proc/self/fd/4";
   if (*preload != '\0' && asprintf(&interposed, "LD_PRELOAD=%s", preload) < 0) _exit(125);
   char* environment[] = {ENVIRONMENT interposed, NULL};
-  dup2(shared, 3);
   for (int standard = 0; standard <= 2; standard++) {
     close(standard);
     open("/dev/null", standard == 0 ? O_RDONLY : O_WRONLY);
@@ -128,7 +132,7 @@ static inline void account_start_case(int shared, char* self, const char* preloa
   setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){64 << 20, 64 << 20});
   setrlimit(RLIMIT_CPU, &(struct rlimit){SECONDS, SECONDS + 1});
-  execve(self, (char*[]){self, "--case", NULL}, environment);
+  execve(self, (char*[]){self, "--case", (char*)preload, NULL}, environment);
   _exit(125);
 }
 
@@ -152,17 +156,32 @@ static inline void account_leave_root(char* const* needed) {
   prctl(PR_SET_DUMPABLE, 1);
 }
 
-int main(int count, char** arguments) {
-  if (count == 2 && arguments[1][0] == '-' && arguments[1][1] == '-' &&
-      syscall(SYS_fcntl, 3, F_GET_SEALS) >= 0) {
-    account =
-        (struct account*)syscall(SYS_mmap, NULL, sizeof *account, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0);
-    syscall(SYS_close, 3);
-    account->process = (pid_t)syscall(SYS_getpid);
-    test_case();
-    account->stage = ACCOUNT_DONE;
-    syscall(SYS_exit_group, 0);
+static inline int account_is_named(struct dl_phdr_info* object, size_t size, void* name) {
+  const char *own = object->dlpi_name, *sought = name;
+  while (*own == *sought && *own != '\0') own++, sought++;
+  return size > 0 && *own == *sought;
+}
+
+static inline void account_run_case(char* preload) {
+  account =
+      (struct account*)syscall(SYS_mmap, NULL, sizeof *account, PROT_READ | PROT_WRITE, MAP_SHARED, 3, 0);
+  syscall(SYS_close, 3);
+  syscall(SYS_close, 4);
+  account->process = (pid_t)syscall(SYS_getpid);
+  if (*preload != '\0') {
+    // The loader only warns of a library that it cannot load.
+    if (!dl_iterate_phdr(account_is_named, preload)) syscall(SYS_exit_group, 125);
+    char** last = environ;
+    while (last[1] != NULL) last++;
+    *last = NULL;  // LD_PRELOAD is not for the programs that the case starts.
   }
+  test_case();
+  account->stage = ACCOUNT_DONE;
+  syscall(SYS_exit_group, 0);
+}
+
+int main(int count, char** arguments) {
+  if (count == 3 && syscall(SYS_fcntl, 3, F_GET_SEALS) >= 0) account_run_case(arguments[2]);
   const char* named = count > 1 ? arguments[1] : getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : PRELOAD;
   char *self = realpath("/proc/self/exe", NULL), *preload = *named != '\0' ? realpath(named, NULL) : "";
   if (preload == NULL) return account_verdict(125, "there is no ", named);
