@@ -3,6 +3,7 @@
 #include <mpc.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 
 namespace robust {
@@ -101,11 +102,13 @@ void log_gamma(Evaluation& e) {
 template <auto function>
 void bessel(Evaluation& e, long order, mpfr_srcptr x) {
   constexpr long highest_order = 200;
-  if (mpfr_regular_p(x) && (order > highest_order || order < -highest_order)) {
+  if (order == LONG_MIN || (mpfr_regular_p(x) && std::labs(order) > highest_order)) {
     e.out_of_reach = true;
     return;
   }
-  e.ternary[0] = function(e.out[0], order, x, e.direction);
+  // MPFR 4.2 takes minutes over a negative order with a large argument. An odd one only changes the sign.
+  e.ternary[0] = function(e.out[0], std::labs(order), x, e.direction);
+  if (order < 0 && order % 2 != 0) mpfr_neg(e.out[0], e.out[0], MPFR_RNDN);
   if (mpfr_regular_p(x) && mpfr_get_exp(x) >= 0 &&
       mpfr_cmpabs_ui(x, static_cast<unsigned long>(std::labs(order))) > 0) {
     e.least_scale = -mpfr_get_exp(x) / 2;

@@ -111,6 +111,12 @@ TEST_CASE("near a root of a Bessel function the error is measured against its am
   CHECK_FALSE(agrees("j0", {2.404825557695773}, {1e-10}, 4));
 }
 
+TEST_CASE("a negative order of a Bessel function is a matter of sign, also far from the origin") {
+  CHECK(agrees("jn", {-3, 0x1p40}, {-jn(3, 0x1p40)}, 64));
+  CHECK_FALSE(agrees("jn", {-3, 0x1p40}, {jn(3, 0x1p40)}, 64));
+  CHECK(agrees("yn", {-2, 0x1p40}, {yn(2, 0x1p40)}, 64));
+}
+
 TEST_CASE("a complex result is measured against its larger part, on the right side of a cut") {
   CHECK(agrees("csqrt", {-4.0, -0.0}, {1e-17, -2.0}, 4));
   CHECK_FALSE(agrees("csqrt", {-4.0, -0.0}, {0.0, 2.0}, 4));

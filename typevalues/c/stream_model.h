@@ -24,7 +24,7 @@ struct stream_model {
   int orientation, buffering;
   int read_error, write_error;  // What the medium answers once it has no more data, or no more room.
   int pushed_byte;
-  bool readable, writable, appending, at_end, in_error, pushed_back, reading, writing, orphaned, waits;
+  bool readable, writable, appending, at_end, in_error, has_pushback, reading, writing, is_orphan, waits;
   char* contents;  // With pending output in place.
   long size, position, capacity;
   char* array;
@@ -71,7 +71,7 @@ static inline FILE* stream_on_descriptor(int descriptor, const char* mode) {
 static inline FILE* moved_to(FILE* stream, long position) {
   require(fseek(stream, position, SEEK_SET) == 0);
   stream_model.position = position;
-  stream_model.at_end = stream_model.pushed_back = stream_model.reading = stream_model.writing = false;
+  stream_model.at_end = stream_model.has_pushback = stream_model.reading = stream_model.writing = false;
   return stream;
 }
 
@@ -208,7 +208,7 @@ static inline FILE* read_to_end(FILE* stream) {
 static inline FILE* pushed_back(FILE* stream, int byte) {
   require(takes_wide_steps() ? ungetwc((wint_t)byte, stream) != WEOF : ungetc(byte, stream) != EOF);
   stream_model.pushed_byte = byte;
-  stream_model.pushed_back = stream_model.reading = true;
+  stream_model.has_pushback = stream_model.reading = true;
   stream_model.at_end = false;
   stream_model.position--;
   return stream;
@@ -251,7 +251,7 @@ static inline FILE* then_grown(FILE* stream, const char* text) {
 // Its descriptor is closed behind its back, before anything was read.
 static inline FILE* orphaned(FILE* stream) {
   require(close(stream_model.descriptor) == 0);
-  stream_model.orphaned = true;
+  stream_model.is_orphan = true;
   stream_model.read_error = EBADF;
   return refusing_output(stream, EBADF);
 }
@@ -273,7 +273,7 @@ static inline FILE* closed_stream(void) {
 
 // The bytes that reads give before they meet the end, an error or a wait.
 static inline long bytes_ahead(void) {
-  if (!stream_model.readable || stream_model.at_end || stream_model.orphaned) return 0;
+  if (!stream_model.readable || stream_model.at_end || stream_model.is_orphan) return 0;
   long left = stream_model.size - stream_model.position;
   return left > 0 ? left : 0;
 }
@@ -281,6 +281,6 @@ static inline long bytes_ahead(void) {
 // One of those bytes, or EOF.
 static inline int byte_ahead(long index) {
   if (index >= bytes_ahead()) return EOF;
-  if (index == 0 && stream_model.pushed_back) return stream_model.pushed_byte;
+  if (index == 0 && stream_model.has_pushback) return stream_model.pushed_byte;
   return (unsigned char)stream_model.contents[stream_model.position + index];
 }
