@@ -59,7 +59,7 @@ static inline long outcome_of_sync(int (*queue)(int, struct aiocb*), int kind, s
   return aio_return(request);
 }
 
-static inline int error_of_request(const struct aiocb* request) { return aio_error(request); }
+static inline int final_error_of(struct aiocb* request) { return aio_error(completed(request)); }
 
 static inline struct aiocb** request_list(struct aiocb* first, struct aiocb* second) {
   return ARRAY(struct aiocb*, first, NULL, second);
