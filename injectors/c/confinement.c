@@ -39,7 +39,7 @@ static void must(bool worked, const char* step) {
   _exit(125);
 }
 
-static char* joined(const char* start, const char* rest) {
+static char* path_from(const char* start, const char* rest) {
   char* path = NULL;
   must(asprintf(&path, "%s%s", start, rest) >= 0, "memory");
   return path;
@@ -52,13 +52,13 @@ static void write_text(const char* path, const char* text) {
 
 // Links are followed now, while / is still the host's.
 static void plan(const char* root, const char* inside) {
-  const char* path = joined(root, inside);
+  const char* path = path_from(root, inside);
   char target[PATH_MAX] = "";
   const bool is_link = readlink(path, target, sizeof target - 1) > 0;
   const bool stays_link = is_link && (strncmp(inside, "/etc/", 5) != 0 || *root != '\0');
   const char* real = stays_link ? "" : realpath(path, NULL);
   if (real == NULL || shown_count == sizeof shown / sizeof *shown) return;
-  shown[shown_count++] = (struct shown){inside, stays_link ? NULL : joined("/host", real), strdup(target)};
+  shown[shown_count++] = (struct shown){inside, stays_link ? NULL : path_from("/host", real), strdup(target)};
 }
 
 static void plan_system(const char* root) {
@@ -67,7 +67,7 @@ static void plan_system(const char* root) {
     const size_t before = shown_count;
     plan(root, folders[i]);
     if (shown_count == before)
-      shown[shown_count++] = (struct shown){folders[i], NULL, joined("usr", folders[i])};
+      shown[shown_count++] = (struct shown){folders[i], NULL, path_from("usr", folders[i])};
   }
 }
 
@@ -104,7 +104,7 @@ static void show(const struct shown* each, uint64_t attributes) {
 }
 
 static void mount_new(const char* path, const char* kind, unsigned long flags, const char* options) {
-  make_parents(joined(path, "/"));
+  make_parents(path_from(path, "/"));
   must(mount(kind, path, kind, MS_NOSUID | flags, options) == 0, path);
 }
 
@@ -124,7 +124,7 @@ static void add_devices(void) {
   static const char* const devices[] = {"/dev/null",    "/dev/zero",   "/dev/full",
                                         "/dev/urandom", "/dev/random", "/dev/tty"};
   for (size_t i = 0; i < sizeof devices / sizeof *devices; ++i) {
-    show(&(struct shown){devices[i], joined("/host", devices[i]), NULL}, READ_ONLY | NO_SETUID);
+    show(&(struct shown){devices[i], path_from("/host", devices[i]), NULL}, READ_ONLY | NO_SETUID);
   }
   mount_new("/dev/pts", "devpts", 0, "newinstance,ptmxmode=0666,max=64");
   static const char* const links[][2] = {{"pts/ptmx", "/dev/ptmx"},
@@ -182,7 +182,7 @@ void confine(const struct confinement* confinement) {
     _exit(waitpid(child, &status, 0) == child && WIFEXITED(status) ? WEXITSTATUS(status) : 125);
   }
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  build_root(confinement->folder, joined("/host", content));
+  build_root(confinement->folder, path_from("/host", content));
   for (int descriptor = 3; descriptor < 1024; ++descriptor) close(descriptor);
   limit(RLIMIT_CORE, 1);
   limit(RLIMIT_FSIZE, 128 << 20);
