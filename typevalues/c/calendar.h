@@ -98,7 +98,11 @@ static inline long zone_number(const char** text) {
   return number;
 }
 
-static inline bool zone_skips(const char** text, char mark) { return **text == mark && ++*text; }
+static inline bool zone_skips(const char** text, char mark) {
+  if (**text != mark) return false;
+  ++*text;
+  return true;
+}
 
 static inline long zone_seconds(const char** text) {
   long sign = zone_skips(text, '-') ? -1 : 1;

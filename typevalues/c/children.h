@@ -68,7 +68,9 @@ static inline pid_t signalled_child(int number) {
 
 static inline pid_t continued_child(void) {
   pid_t child = bare_fork();
-  while (child == 0) syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
+  if (child == 0) {
+    for (;;) syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
+  }
   syscall(SYS_kill, child, SIGSTOP);
   require(child_event(child, WSTOPPED).si_pid == child);
   syscall(SYS_kill, child, SIGCONT);

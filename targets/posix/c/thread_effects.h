@@ -26,7 +26,7 @@ enum {
 
 enum { MTX_PLAIN = mtx_plain, MTX_TIMED = mtx_timed, MTX_RECURSIVE = mtx_recursive };
 
-// What a getter gives, or LONG_MIN if it stores nothing.
+// What a getter gives, or -99 if it stores nothing.
 #define ATTRIBUTE(type, get, attributes) \
   ({                                     \
     type gotten = (type) - 99;           \

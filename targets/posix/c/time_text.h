@@ -227,7 +227,8 @@ static inline int read_time_number(struct time_reading* r, long digits, int leas
 
 // Whether a sign counts towards the width is not said, nor what a negative part of a year means.
 static inline int read_year(struct time_reading* r, long digits, bool whole) {
-  char sign = *r->rest == '+' || *r->rest == '-' ? *r->rest++ : '\0';
+  int sign = *r->rest == '+' ? '+' : *r->rest == '-' ? '-' : '\0';
+  if (sign != '\0') r->rest++;
   const char* first = r->rest;
   int year = read_time_number(r, digits, 0, 99999999);
   if (sign != '\0') r->signed_year = true;
