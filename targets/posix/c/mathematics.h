@@ -19,9 +19,11 @@ static inline bool signals_exception(int exception) {
   return (math_errhandling & MATH_ERREXCEPT) == 0 || has_raised(exception);
 }
 
-// errno, or on a system that only raises exceptions, what it would have been.
+// errno, or on a system that only raises exceptions, what it would have been. An overflow must set errno
+// only under default rounding (XBD 4.23.3.1).
 static inline int math_error(int error) {
-  if (error != 0 || (math_errhandling & MATH_ERRNO) != 0) return error;
+  bool directed_overflow = floating_aftermath.mode_before != FE_TONEAREST && has_raised(FE_OVERFLOW);
+  if (error != 0 || ((math_errhandling & MATH_ERRNO) != 0 && !directed_overflow)) return error;
   return has_raised(FE_INVALID) ? EDOM : ERANGE;
 }
 

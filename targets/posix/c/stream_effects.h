@@ -197,6 +197,11 @@ static inline bool has_output_message(FILE* stream, const char* prefix, int erro
                                      : joined(joined(prefix, ": "), strerror(error)));
 }
 
+static inline bool is_ascii_message(const char* text) {
+  while (*text != '\0' && (unsigned char)*text < 0x80) text++;
+  return *text == '\0';
+}
+
 static inline bool has_newline(const void* bytes, size_t size) { return memchr(bytes, '\n', size) != NULL; }
 
 // A second descriptor for the stream's open file description, which outlives fclose.
