@@ -117,11 +117,13 @@ function tallyTable(runs) {
 function reproducer(finding) {
   const command = `robust repro ${data.runs[finding.runs.at(-1)].file} ${finding.id} -o repro-${finding.id}`;
   if (finding.files?.length === 0) return [];
-  const first = finding.files?.find((file) => file.name.endsWith(".c")) ?? finding.files?.find((file) => file.name === "run.sh");
+  // What shows the fault comes first. Files in subfolders only serve it.
+  const rank = ({ name }) => (name.includes("/") ? 3 : name.endsWith(".c") ? 0 : name === "run.sh" ? 2 : 1);
+  const files = [...(finding.files ?? [])].sort((one, other) => rank(one) - rank(other));
   return [
     make("pre", command),
-    finding.files?.map((file) =>
-      make("details", { open: file === first },
+    files.map((file, at) =>
+      make("details", { open: at === 0 },
         make("summary.name", file.name, file.size && make("span.faint", ` (the start of ${counted(file.size, "byte")})`)),
         make("pre", { tabIndex: 0 }, file.lines.map((line) => data.lines[line]).join("\n")))),
   ];
@@ -352,7 +354,7 @@ function heading() {
     make("div.figures",
       comparing ? directions.map((direction) => figure(commas(changed(direction, true).length), `defects ${direction}`))
         : [figure(commas(defects.length), defects.length === 1 ? "defect" : "defects"), figure(percent(run.failure_rate), "failure rate")],
-      figure(commas(run.targets), `${data.noun}s ${comparing ? "shared" : "tested"}`), figure(commas(run.cases), comparing ? "cases shared" : "cases")),
+      figure(commas(run.targets), `${data.noun}${run.targets === 1 ? "" : "s"} ${comparing ? "shared" : "tested"}`), figure(commas(run.cases), comparing ? "cases shared" : "cases")),
     tallyTable(data.runs));
 }
 
