@@ -19,7 +19,11 @@ bool selects(const std::vector<std::string>& globs, const std::string& name) {
   return globs.empty() || matches_any(globs, name);
 }
 
-void give_number(FaultCase& one) { one.number = hash_of(case_name(one)) >> 16; }
+// The lowest number gives a finding its example, so the plainest fault and the earliest call come first.
+void give_number(FaultCase& one, std::uint64_t fault_index) {
+  const std::uint64_t rank = std::min<std::uint64_t>(fault_index, 0x7f) << 16 | std::min(one.occurrence, 0xffffU);
+  one.number = rank << 40 | hash_of(case_name(one)) >> 24;
+}
 
 // A series as results name it.
 struct NamedSeries {
@@ -174,8 +178,8 @@ class SweepPlanner {
         .occurrence = visit.occurrence,
         .site = hash_of(seen.program + named.call + fault_name, visit.site)};
     if (trace_.of_service) one.name.emplace_back("phase", seen.series.serving ? "serving" : "starting");
-    give_number(one);
-    one.injection.random = Random(one.number + seed_).next();
+    give_number(one, static_cast<std::uint64_t>(&fault - model_.faults.data()));
+    one.injection.random = hash_of(case_name(one), seed_);
     if (numbers_.insert(one.number).second) plan_.cases.push_back(std::move(one));
   }
 
@@ -208,7 +212,7 @@ Plan plan_sweep(const FaultModel& model, const Trace& trace, const std::vector<F
 Plan plan_flips(const Trace& trace, const std::vector<std::string>& places, std::uint64_t runs,
                 std::uint64_t seed) {
   // Counting instructions from a call makes the moment repeatable, which a timer would not.
-  constexpr std::uint64_t most_steps = 2000;
+  constexpr std::uint64_t most_steps = 500;
   Plan plan;
   for (const std::string& place : std::set(places.begin(), places.end())) {
     const Fault fault = flip_in(place);
@@ -221,8 +225,8 @@ Plan plan_flips(const Trace& trace, const std::vector<std::string>& places, std:
     }
     for (std::uint32_t number = 1; number <= runs && !moments.empty(); ++number) {
       FaultCase one{.name = {{"flip", place}, {"number", std::to_string(number)}}, .occurrence = number};
-      give_number(one);
-      Random random(one.number + seed);
+      give_number(one, static_cast<std::uint64_t>(fault.effect));
+      Random random(hash_of(case_name(one), seed));
       const Visit& moment = *moments[random.below(moments.size())];
       one.injection = {.series = trace.series[moment.series].series,
                        .occurrence = moment.occurrence,

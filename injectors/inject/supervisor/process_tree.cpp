@@ -78,7 +78,7 @@ ProcessTree::ProcessTree(const Setup& setup, CallObserver& observer)
 
 std::shared_ptr<const Process> ProcessTree::start(const Invocation& invocation,
                                                   const std::array<int, 3>& streams, bool tested) {
-  const auto process = starting_ = std::make_shared<Process>(Process{.name = "1", .tested = tested});
+  const auto process = starting_ = std::make_shared<Process>(Process{.name = "1", .program = std::filesystem::path(invocation.arguments.front()).filename(), .tested = tested});
   launcher_.launch(invocation, streams);
   while (process->image == 0 && !process->ending && launcher_.failure() == 0) pump(tick);
   if (process->image > 0) return process;
@@ -285,7 +285,8 @@ void ProcessTree::on_execution(pid_t id) {
   thread.detour.reset();
   ++process.image;
   process.restarting_signals = 0;
-  if (process.tested) process.program = proc_file(id, "comm");
+  // The first keeps the name that the user gave it, whichever build of it runs.
+  if (process.tested && process.image > 1) process.program = proc_file(id, "comm");
   if (process.program.ends_with('\n')) process.program.pop_back();
   resume(id, thread);
 }

@@ -1,0 +1,109 @@
+"""`robust inject` beside a shell loop over `strace -e inject` on the same faults, on one core.
+
+The time of `robust` is that of the whole command: sandbox, fault-free runs, repeats, stacks and results.
+The loop is given the list of faults, restores only the files that change, and judges nothing.
+"""
+
+import csv
+import io
+import os
+import random
+import shlex
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROBUST = os.environ["ROBUST"]
+ROUNDS = 3
+SCRIPT = """with open("in") as source, open("out", "w") as copy:
+    for line in source:
+        copy.write(line.upper())
+"""
+SQL = "create table t(line); insert into t values (readfile('in')); select length(line) from t;"
+
+# Each command, and what puts its folder back.
+COMMANDS = {
+    "sort": (["sort", "in"], ":"),
+    "gzip": (["gzip", "in"], "rm -f in.gz; cp ../in ."),
+    "sed": (["sed", "-i", "s/a/b/", "in"], "cp ../in ."),
+    "sqlite3": (["sqlite3", "db", SQL], "rm -f db db-journal"),
+    "python3": (["/usr/bin/python3", "copy_upper.py"], ":"),
+}
+
+
+def prepare(root, size):
+    numbers = random.Random(1)
+    text = "".join(f"{numbers.getrandbits(64):016x} line {n:07}\n" for n in range(size // 30))
+    folder = root / "folder"
+    subprocess.run(["rm", "-rf", folder], check=True)
+    folder.mkdir()
+    for place in root, folder:
+        (place / "in").write_text(text)
+    (folder / "copy_upper.py").write_text(SCRIPT)
+    return folder
+
+
+def seconds(command, folder, check=True):
+    times = []
+    for _ in range(ROUNDS):
+        start = time.perf_counter()
+        subprocess.run(command, cwd=folder, check=check, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def sweep(command, folder):
+    results = folder.parent / "results.db"
+    took = seconds([ROBUST, "inject", "--jobs", "1", "-o", results, "--overwrite", "--", *command], folder)
+    table = subprocess.check_output([ROBUST, "report", results, "--format", "csv", "--cases"], text=True)
+    return took, [row["case"] for row in csv.DictReader(io.StringIO(table))]
+
+
+def strace_line(case, command, folder):
+    fields = dict(field.split("=") for field in case.replace("<new ", "<new").split())
+    path = {"<stdout>": "../stdout"}.get(fields["path"], fields["path"])
+    # strace can neither name a file before it exists nor write a part.
+    only = [] if path.startswith("<") else ["-P", path, "-P", os.path.normpath(folder / path)]
+    error = "ENOSPC" if fields["fault"] == "short" else fields["fault"]
+    when = fields["occurrence"] + ("+" if error == "ENOSPC" else "")
+    words = ["strace", "-f", "--seccomp-bpf", "-o", "/dev/null", *only, "-e", f"trace={fields['call']}",
+             "-e", f"inject={fields['call']}:error={error}:when={when}", *command]
+    return shlex.join(words) + " >../stdout"
+
+
+def against_strace(root, size):
+    print(f"\n{size:,} bytes of input, runs a second")
+    print(f"{'':10}{'faults':>8}{'robust':>9}{'strace':>9}{'ratio':>8}")
+    ratios = []
+    for name, (command, restore) in COMMANDS.items():
+        folder = prepare(root, size)
+        ours, cases = sweep(command, folder)
+        (root / "loop.sh").write_text("".join(f"{restore}; {strace_line(c, command, folder)}\n" for c in cases))
+        theirs = seconds(["env", "-i", "PATH=/usr/bin:/bin", "sh", root / "loop.sh"], folder, check=False)
+        ratios.append(theirs / ours)
+        print(f"{name:10}{len(cases):8}{len(cases) / ours:9.0f}{len(cases) / theirs:9.0f}{ratios[-1]:7.1f}x")
+    print(f"{'geometric mean':36}{statistics.geometric_mean(ratios):7.1f}x")
+
+
+def scaling(root, size):
+    print(f"\nSeconds for {size:,} bytes of input, and for ten times that")
+    for name, (command, _) in COMMANDS.items():
+        small, large = (sweep(command, prepare(root, size * scale))[0] for scale in (1, 10))
+        print(f"{name:10}{small:8.2f}{large:8.2f}{large / small:7.1f}x")
+
+
+def main():
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    parts = sys.argv[1:] or ["speed", "scaling"]
+    with tempfile.TemporaryDirectory() as root:
+        if "speed" in parts:
+            for size in 20_000, 200_000:
+                against_strace(Path(root), size)
+        if "scaling" in parts:
+            scaling(Path(root), 200_000)
+
+
+main()
