@@ -41,12 +41,15 @@ struct Paraphrase {
   int error;
   std::string_view text;
 };
-constexpr std::array<Paraphrase, 6> paraphrases{{{EIO, "i/o error"},
-                                                 {ENOMEM, "memory"},
-                                                 {ENOMEM, "alloc"},
-                                                 {ENOSPC, "is full"},
-                                                 {EMFILE, "no file descriptors available"},
-                                                 {EADDRINUSE, "address in use"}}};
+constexpr std::array<Paraphrase, 7> paraphrases{
+    {{EIO, "i/o error"},
+     {ENOMEM, "memory"},
+     {ENOMEM, "alloc"},
+     {ENOMEM, "resource temporarily unavailable"},  // From pthread_create.
+
+     {ENOSPC, "is full"},
+     {EMFILE, "no file descriptors available"},
+     {EADDRINUSE, "address in use"}}};
 
 }  // namespace
 

@@ -28,26 +28,34 @@ std::set<std::string> written_for(std::span<const FileEvent> history, size_t rea
   return by_reader.empty() ? by_anyone : by_reader;
 }
 
-std::map<std::string, std::set<std::string>> find_replacements(const std::vector<FileEvent>& history) {
+std::map<std::string, FaultReference::Replacements> find_replacements(const std::vector<FileEvent>& history) {
   std::map<std::string, std::string> renamed;
-  for (const FileEvent& event : history) {
-    if (event.kind == Kind::renamed) renamed[event.path] = event.new_path;
-  }
   std::map<std::string, size_t> first_read;
-  std::map<std::string, std::set<std::string>> replacements;
+  std::map<std::string, std::pair<size_t, size_t>> writing;  // The first write and the last.
+  std::vector<size_t> reads_before{0};
   for (size_t at = 0; at < history.size(); ++at) {
     const FileEvent& event = history[at];
-    if (event.kind == Kind::read) first_read.try_emplace(event.path, at);
+    if (event.kind == Kind::renamed) renamed[event.path] = event.new_path;
+    if (event.kind == Kind::wrote) writing.try_emplace(event.path, at, at).first->second.second = at;
+    const bool is_input = event.kind == Kind::read && !writing.contains(event.path) &&
+                          first_read.try_emplace(event.path, at).second;
+    reads_before.push_back(reads_before.back() + (is_input ? 1 : 0));
+  }
+  std::map<std::string, FaultReference::Replacements> replacements;
+  for (size_t at = 0; at < history.size(); ++at) {
+    const FileEvent& event = history[at];
     const bool goes = event.kind == Kind::renamed || event.kind == Kind::removed;
     if (!goes || !first_read.contains(event.path) || replacements.contains(event.path)) continue;
-    std::set<std::string>& heirs = replacements[event.path];
+    auto& heirs = replacements[event.path];
     if (event.kind == Kind::renamed) {
-      heirs = {event.new_path};
+      heirs[event.new_path] = false;
       continue;
     }
-    for (const std::string& path : written_for(history, first_read[event.path], at)) {
-      heirs.insert(path);
-      if (renamed.contains(path)) heirs.insert(renamed[path]);
+    const size_t read_at = first_read[event.path];
+    for (const std::string& path : written_for(history, read_at, at)) {
+      const auto [first, last] = writing[path];
+      heirs[path] = reads_before[last] > reads_before[std::min(first, read_at)] + 1;
+      if (renamed.contains(path)) heirs[renamed[path]] = heirs[path];
     }
   }
   return replacements;
@@ -105,9 +113,9 @@ std::vector<std::string> FaultReference::unstable() const {
   return paths;
 }
 
-std::set<std::string> FaultReference::replacements(const std::string& path) const {
+FaultReference::Replacements FaultReference::replacements(const std::string& path) const {
   const auto found = replacements_.find(path);
-  return found == replacements_.end() ? std::set<std::string>{} : found->second;
+  return found == replacements_.end() ? Replacements{} : found->second;
 }
 
 bool FaultReference::held(const std::string& path, const FileContent& content) const {

@@ -28,8 +28,10 @@ class FaultReference {
   std::vector<std::string> unstable() const;
   const std::optional<CheckRun>& untouched() const { return untouched_; }
 
-  // What the command writes in exchange for removing a file: "in.gz" for "in".
-  std::set<std::string> replacements(const std::string& path) const;
+  // What the command writes in exchange for removing a file: "in.gz" for "in". With each comes whether
+  // other inputs go into it too, as into an archive.
+  using Replacements = std::map<std::string, bool>;
+  Replacements replacements(const std::string& path) const;
   // Whether the file held this at some moment between two complete updates.
   bool held(const std::string& path, const FileContent& content) const;
 
@@ -43,7 +45,7 @@ class FaultReference {
   std::set<std::string> unstable_content_;
   std::set<std::string> unstable_names_;
   bool stable_check_ = true;
-  std::map<std::string, std::set<std::string>> replacements_;
+  std::map<std::string, Replacements> replacements_;
   std::multimap<std::string, FileContent> versions_;
 };
 

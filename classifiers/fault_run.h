@@ -30,6 +30,7 @@ struct FileChange {
   FileContent after;
   bool was_read = false;  // While it still held its original content.
   bool in_place = false;  // It is the same file still, and was never emptied.
+  bool exposed = false;   // It was still there at a fault that hit it, or that hit a write.
 };
 using FileChanges = std::map<std::string, FileChange>;
 

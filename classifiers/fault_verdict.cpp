@@ -23,6 +23,7 @@ struct Fate {
   FileContent actual;
   bool was_read = false;
   bool in_place = false;
+  bool exposed = false;
 };
 
 class Aftermath {
@@ -37,6 +38,7 @@ class Aftermath {
       fate.actual = change.after;
       fate.was_read |= change.was_read;
       fate.in_place = change.in_place;
+      fate.exposed = change.exposed;
     }
     std::erase_if(fates_, [&](const auto& entry) { return !reference.counts(entry.first); });
   }
@@ -85,10 +87,12 @@ class Aftermath {
   }
 
   const Fate* wrong_replacement(const Fate& fate) const {
-    for (const std::string& path : reference_.replacements(fate.path)) {
+    for (const auto& [path, is_shared] : reference_.replacements(fate.path)) {
       const auto heir = fates_.find(path);
-      if (heir != fates_.end() && heir->second.expected.kind != Kind::absent && is_wrong(heir->second))
-        return &heir->second;
+      if (heir == fates_.end() || heir->second.expected.kind == Kind::absent || !is_wrong(heir->second))
+        continue;
+      // An archive that lacks one input may still hold this one.
+      if (!is_shared || fate.exposed || heir->second.actual.size == 0) return &heir->second;
     }
     return nullptr;
   }
@@ -127,7 +131,8 @@ class Aftermath {
 };
 
 bool claims_success(const FaultReference& reference, const FaultRun& run) {
-  return run.program.end == ProgramEnd::exited && run.program.status == reference.run().program.status;
+  const int status = run.program.status;
+  return run.program.end == ProgramEnd::exited && (status == 0 || status == reference.run().program.status);
 }
 
 std::string ending_of(const ProgramRun& program) {
@@ -203,7 +208,8 @@ FaultVerdict judge_report(const FaultReference& reference, const FaultRun& run, 
                           const Fault& fault, const std::string& message) {
   const std::string ending = ending_of(run.program);
   if (claims_success(reference, run)) {
-    const auto wrong = aftermath.differences();
+    auto wrong = aftermath.differences();
+    if (run.program.status != reference.run().program.status) wrong.emplace_back("its answer is another");
     if (wrong.empty()) return {Class::pass, reference.unstable().empty() ? "masked" : "unstable"};
     FaultVerdict verdict{Class::silent, "wrong_output", fmt::format("{}, and {}", first_few(wrong), ending)};
     if (!message.empty()) {
@@ -224,10 +230,6 @@ FaultVerdict judge_report(const FaultReference& reference, const FaultRun& run, 
 
 bool agree(const FaultVerdict& one, const FaultVerdict& other) {
   return one.graded == other.graded && one.excuse.empty() == other.excuse.empty();
-}
-
-std::vector<std::string> differences(const FaultReference& reference, const FaultRun& run) {
-  return Aftermath(reference, run).differences();
 }
 
 FaultVerdict classify_fault(const FaultReference& reference, const FaultRun& run, const Fault& fault) {
@@ -256,7 +258,8 @@ FaultVerdict classify_flip(const FaultReference& reference, const FaultRun& run)
     return {survival->graded, hung ? "hung" : "crashed", hung ? "it never ends" : "it crashes", not_to_blame};
   }
   if (!claims_success(reference, run) || !message.empty()) return {Class::pass, "detected"};
-  if (differences(reference, run).empty() && !fails_check(reference, run)) return {Class::pass, "masked"};
+  if (Aftermath(reference, run).differences().empty() && !fails_check(reference, run))
+    return {Class::pass, "masked"};
   return {Class::silent, "corrupted", "the result is wrong, and nothing says so", not_to_blame};
 }
 

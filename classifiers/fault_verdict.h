@@ -21,9 +21,6 @@ bool agree(const FaultVerdict& one, const FaultVerdict& other);
 
 FaultVerdict classify_fault(const FaultReference& reference, const FaultRun& run, const Fault& fault);
 
-// The results that are not as they are without faults, each in a few words.
-std::vector<std::string> differences(const FaultReference& reference, const FaultRun& run);
-
 // FTAPE's outcomes: "masked", "detected", "crashed", "hung" or "corrupted".
 FaultVerdict classify_flip(const FaultReference& reference, const FaultRun& run);
 

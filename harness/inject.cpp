@@ -89,7 +89,7 @@ class Job {
         rig_(options.load_subject(), data_folder()),
         load_(options.load),
         target_(std::filesystem::path(rig_.subject().command.front()).filename()) {
-    Conditions conditions{options.campaign.timeout, load_caches(fault_data())};
+    Conditions conditions{options.campaign.timeout, load_caches(fault_data()), options.status};
     conditions.ignored.insert(conditions.ignored.end(), options.ignored.begin(), options.ignored.end());
     const auto make = rig_.subject().scenario ? service_experiment
                       : options.flips.empty() ? sweep_experiment

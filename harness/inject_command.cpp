@@ -1,7 +1,9 @@
 // FIST's sweep and FTAPE's bit flips: runs a command with a fault, and makes sure of whatever differs.
 #include <fmt/core.h>
 
+#include <atomic>
 #include <mutex>
+#include <utility>
 
 #include "classifiers/fault_message.h"
 #include "classifiers/program_verdict.h"
@@ -15,7 +17,7 @@ using std::chrono::milliseconds;
 class CommandExperiment : public Experiment {
  public:
   CommandExperiment(const Rig& rig, Worker& worker, const Conditions& conditions)
-      : rig_(rig), ample_{conditions.timeout, conditions.timeout} {
+      : rig_(rig), status_(conditions.status), ample_{conditions.timeout, conditions.timeout} {
     Reply first = worker.run({.patience = ample_, .records = true, .records_points = true});
     require_success(first);
     Reply second = worker.run({.patience = ample_, .records = true});
@@ -57,12 +59,13 @@ class CommandExperiment : public Experiment {
     if (run.end == ProgramEnd::signalled) fail("dies of " + signal_name(run.status));
     if (run.end != ProgramEnd::exited)
       fail(fmt::format("does not end within --timeout ({} ms)", ample_.cpu.count()));
-    if (run.status != 0) fail(fmt::format("exits {}", run.status));
+    if (std::cmp_not_equal(run.status, status_)) fail(fmt::format("exits {}", run.status));
     if (reply.run.check && !reply.run.check->succeeded)
       refuse(rig_, {}, "the check fails", reply.run.check->says);
   }
 
   const Rig& rig_;
+  std::uint64_t status_;
   Patience quick_;  // A run that takes longer is given `ample_` before it counts as hung.
   Patience ample_;
   mutable std::mutex mutex_;
@@ -137,7 +140,10 @@ class Sweep : public CommandExperiment {
       if (!again.reached) return {not_reached};
       if (stack.empty()) stack = again.stack;
       const Class graded = classify(again, one).graded;
-      if (graded != Class::restart && is_failure(graded)) run_without_fault(worker);
+      // One fault-free run is enough to show that the command does not crash by itself.
+      if (graded == Class::abort ? !has_crashed_.exchange(true)
+                                 : graded != Class::restart && is_failure(graded))
+        run_without_fault(worker);
       const FaultVerdict verdict = classify(again, one);
       if (!is_failure(verdict.graded)) return {verdict};
       // The first run may have been a fork, or short of time, so it alone may differ.
@@ -152,6 +158,7 @@ class Sweep : public CommandExperiment {
   }
 
   std::map<Key, Judged> confirmed_;
+  std::atomic<bool> has_crashed_ = false;
 };
 
 class Flips : public CommandExperiment {

@@ -19,6 +19,7 @@ struct Judged {
 struct Conditions {
   std::chrono::milliseconds timeout{0};
   std::vector<std::string> ignored;
+  std::uint64_t status = 0;  // With which the command succeeds.
 };
 
 // Making one runs the subject twice without faults, and throws if it fails there.

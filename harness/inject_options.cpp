@@ -57,6 +57,7 @@ void InjectOptions::declare(Options& options) {
   options.list("--faults", "FAMILY,...", families,
                "io (default), memory, process, network, signal, parameters, all, or a .toml file");
   options.text("--check", "CMD", check, "A shell command that judges the files after each run");
+  options.count("--status", status, "The exit status that the command has without faults (default: 0)");
   options.list("--ignore", "GLOB,...", ignored, "Files that are no result, such as logs");
   options.list("--call", "GLOB,...", selection.calls, "Only these calls or operations");
   options.list("--path", "GLOB,...", selection.paths, "Only calls on these files, or on stdin or stdout");
@@ -142,6 +143,7 @@ std::map<std::string, std::string> InjectOptions::settings() const {
   std::map<std::string, std::string> all{
       {"--faults", joined(families)},
       {"--check", check},
+      {"--status", status == 0 ? "" : std::to_string(status)},
       {"--ignore", joined(ignored)},
       {"--call", joined(selection.calls)},
       {"--path", joined(selection.paths)},
@@ -177,6 +179,7 @@ ReproducerWriter InjectOptions::reproducer_writer(const Rig& rig,
   for (const std::string& glob : ignored) pass_on("--ignore", glob);
   for (const std::string& variable : subject.environment) pass_on("--env", variable);
   for (const fs::path& path : subject.readable) pass_on("--read", path);
+  if (status != 0) pass_on("--status", std::to_string(status));
   if (!check.empty()) pass_on("--check", check);
   if (subject.input) bundle("--stdin", "stdin", *subject.input);
   if (subject.scenario) {

@@ -23,6 +23,7 @@ struct InjectOptions {
   std::string place;
   std::string input;
   std::string check;
+  std::uint64_t status = 0;
   std::vector<std::string> families;
   std::vector<std::string> ignored;
   Selection selection;

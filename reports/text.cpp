@@ -93,7 +93,13 @@ std::string findings_list(const Results& results, const Room& room) {
   }
   std::string text =
       defects.empty() ? "\nNo defects.\n" : fmt::format("\n{}:\n", counted(defects.size(), "defect"));
-  for (size_t at = 0; at < std::min(defects.size(), room.items); ++at) text += cause_lines(defects[at], room);
+  for (size_t at = 0; at < std::min(defects.size(), room.items); ++at) {
+    text += cause_lines(defects[at], room);
+    // A fault is only half of such a finding: the other half is what came of it.
+    const Finding& first = *defects[at].front();
+    if (room.items != unlimited && results.run().job == "inject")
+      text += line(std::string(first.id.size() + 4, ' ') + first.detail, room);
+  }
   if (defects.size() > room.items)
     text += fmt::format("  and {} more\n", with_commas(defects.size() - room.items));
 

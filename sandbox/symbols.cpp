@@ -34,13 +34,19 @@ std::string demangled(std::string name) {
   return plain ? plain.get() : name;
 }
 
+int no_debuginfo(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word, char**) {
+  return -1;
+}
+
 // One file's symbols. Reading debugging information is slow, so each file is read once.
 class Module {
  public:
-  explicit Module(const fs::path& file) : routines_(read_elf(file).value_or(ElfFile{}).routines) {
+  Module(const fs::path& file, bool with_debug_file)
+      : routines_(read_elf(file).value_or(ElfFile{}).routines) {
     // Unlike dwfl_standard_find_debuginfo, this never asks a debuginfod server.
     static const Dwfl_Callbacks callbacks{.find_debuginfo = dwfl_build_id_find_debuginfo};
-    session_.reset(dwfl_begin(&callbacks));
+    static const Dwfl_Callbacks bare{.find_debuginfo = no_debuginfo};
+    session_.reset(dwfl_begin(with_debug_file ? &callbacks : &bare));
     Descriptor input(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     if (input) module_ = dwfl_report_elf(session_.get(), "", file.c_str(), input.get(), 0, true);
     if (module_ != nullptr) input.release();
@@ -81,8 +87,10 @@ class Module {
 // A live process's modules, whose files are opened as it would see them.
 class Process {
  public:
-  explicit Process(pid_t thread)
-      : thread_(thread), root_(open(fmt::format("/proc/{}/root", thread).c_str(), O_PATH | O_CLOEXEC)) {
+  explicit Process(pid_t thread, bool (*is_dull)(std::string_view) = nullptr)
+      : thread_(thread),
+        is_dull_(is_dull),
+        root_(open(fmt::format("/proc/{}/root", thread).c_str(), O_PATH | O_CLOEXEC)) {
     static const Dwfl_Callbacks callbacks{.find_elf = find_elf, .find_debuginfo = no_debuginfo};
     session_.reset(dwfl_begin(&callbacks));
     dwfl_linux_proc_report(session_.get(), thread);
@@ -102,7 +110,8 @@ class Process {
     if (name == nullptr || name[0] != '/' || address < start || address >= end) return {.offset = address};
     const Descriptor file = open_module(name);
     if (!file || dwfl_module_getelf(module, &bias) == nullptr) return {name, address - start};
-    CodePlace place = find_place(fmt::format("/proc/self/fd/{}", file.get()), address - bias);
+    const bool is_dull = is_dull_ != nullptr && is_dull_(fs::path(name).filename().native());
+    CodePlace place = find_place(fmt::format("/proc/self/fd/{}", file.get()), address - bias, !is_dull);
     place.module = name;
     return place;
   }
@@ -155,11 +164,6 @@ class Process {
     return static_cast<Process*>(*owner)->open_module(name).release();
   }
 
-  static int no_debuginfo(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word,
-                          char**) {
-    return -1;
-  }
-
   static pid_t only_thread(Dwfl*, void* self, void** previous) {
     return std::exchange(*previous, self) == nullptr ? static_cast<Process*>(self)->thread_ : 0;
   }
@@ -178,6 +182,7 @@ class Process {
   }
 
   pid_t thread_;
+  bool (*is_dull_)(std::string_view);
   Descriptor root_;
   Session session_{nullptr, dwfl_end};
   std::tuple<std::uint64_t, int, std::span<const std::uint64_t>> start_;
@@ -195,7 +200,7 @@ std::vector<CodePlace> stack_of_sleeper(pid_t thread, size_t depth) {
 
 }  // namespace
 
-CodePlace find_place(const fs::path& module, std::uint64_t offset) {
+CodePlace find_place(const fs::path& module, std::uint64_t offset, bool with_debug_file) {
   static std::mutex guard;
   static std::map<std::string, Module> modules;
   constexpr size_t most_kept = 64;  // Each holds a descriptor.
@@ -203,11 +208,11 @@ CodePlace find_place(const fs::path& module, std::uint64_t offset) {
   // Not the device: each sandbox mounts the same file anew.
   struct stat file{};
   if (stat(module.c_str(), &file) != 0) return {module, offset};
-  const std::string key =
-      fmt::format("{} {} {} {}", file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
+  const std::string key = fmt::format("{} {} {} {} {}", with_debug_file, file.st_ino, file.st_size,
+                                      file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
   const std::lock_guard lock(guard);
   if (modules.size() >= most_kept && !modules.contains(key)) modules.clear();
-  CodePlace place = modules.try_emplace(key, module).first->second.place(offset);
+  CodePlace place = modules.try_emplace(key, module, with_debug_file).first->second.place(offset);
   place.module = module;
   return place;
 }
@@ -223,6 +228,10 @@ std::vector<CodePlace> stack_of(pid_t thread, size_t depth) {
   unsigned long ignored = 0;
   const bool is_stopped = ptrace(PTRACE_GETEVENTMSG, thread, nullptr, &ignored) == 0;
   return is_stopped ? Process(thread).unwind_traced(depth) : stack_of_sleeper(thread, depth);
+}
+
+std::vector<CodePlace> stack_of(pid_t thread, bool (*is_dull)(std::string_view)) {
+  return Process(thread, is_dull).unwind_traced(32);
 }
 
 std::vector<CodePlace> sample_stack(pid_t thread, size_t depth) {

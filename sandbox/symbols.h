@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace robust {
@@ -21,7 +22,7 @@ struct CodePlace {
 };
 
 // `module` is a path on the host.
-CodePlace find_place(const std::filesystem::path& module, std::uint64_t offset);
+CodePlace find_place(const std::filesystem::path& module, std::uint64_t offset, bool with_debug_file = true);
 
 // The rest take the host's id of a thread, and give modules by their paths in its sandbox. They give less, or
 // nothing, if it dies meanwhile. A stack has the innermost frame first; the others are the calling
@@ -32,6 +33,9 @@ std::vector<CodePlace> find_places(pid_t thread, std::span<const std::uint64_t> 
 // Of a thread that the calling thread has stopped with ptrace. Failing that, of one that sleeps in a system
 // call, which is not disturbed: only two of its registers can be seen, so the stack may end early.
 std::vector<CodePlace> stack_of(pid_t thread, size_t depth = 32);
+// The same for a stopped thread, but the modules for which `is_dull` holds get only their exported names.
+// Unpacking the C library's debugging information takes a tenth of a second.
+std::vector<CodePlace> stack_of(pid_t thread, bool (*is_dull)(std::string_view file_name));
 
 // Of a thread that nobody traces, running or not. It is stopped for a moment.
 std::vector<CodePlace> sample_stack(pid_t thread, size_t depth = 32);

@@ -31,6 +31,16 @@ install_packages() {
     { echo "robust: could not install: ${missing[*]}" >&2; exit 2; }
 }
 
+# unpack_package PACKAGE FILE: unless FILE is installed, puts the package's files under build/unpacked. That
+# is for a server, which installing would start.
+unpack_package() {
+  local folder=$root/build/unpacked
+  if [ -e "$2" ] || [ -e "$folder$2" ] || ! command -v apt-get >/dev/null; then return; fi
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get download -qq "$1" && dpkg-deb --extract "$1"_*.deb . && rm "$1"_*.deb) >&2 ||
+    { echo "robust: could not fetch $1 (try apt-get update)" >&2; exit 2; }
+}
+
 # build TARGET [CMAKE OPTION...]: silent when there is nothing to do.
 build() {
   local target=$1

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "injectors/quoting.h"
+#include "injectors/text_template.h"
 #include "sandbox/confine/layout.h"
 #include "sandbox/files.h"
 
@@ -104,17 +105,6 @@ void add_sources(const fs::path& data, std::map<std::string, std::string>& files
   constexpr std::string_view elsewhere = "../../c/";
   std::string& main = files["replay/replay.c"];
   main.erase(main.find(elsewhere), elsewhere.size());
-}
-
-// In one pass, so that what is put in is never taken for a name.
-std::string filled(std::string_view pattern, const std::map<std::string_view, std::string>& values) {
-  std::string text;
-  for (size_t start = 0; (start = pattern.find('@')) != std::string_view::npos;) {
-    const size_t end = pattern.find('@', start + 1);
-    text.append(pattern.substr(0, start)).append(values.at(pattern.substr(start + 1, end - start - 1)));
-    pattern.remove_prefix(end + 1);
-  }
-  return text.append(pattern);
 }
 
 }  // namespace

@@ -21,7 +21,8 @@ bool selects(const std::vector<std::string>& globs, const std::string& name) {
 
 // The lowest number gives a finding its example, so the plainest fault and the earliest call come first.
 void give_number(FaultCase& one, std::uint64_t fault_index) {
-  const std::uint64_t rank = std::min<std::uint64_t>(fault_index, 0x7f) << 16 | std::min(one.occurrence, 0xffffU);
+  const std::uint64_t rank =
+      std::min<std::uint64_t>(fault_index, 0x7f) << 16 | std::min(one.occurrence, 0xffffU);
   one.number = rank << 40 | hash_of(case_name(one)) >> 24;
 }
 
@@ -101,6 +102,7 @@ int signal_for(const Fault& fault, const Visit& visit) {
 }
 
 bool is_possible(const Fault& fault, const Visit& visit) {
+  if (fault.first_use && !visit.first_use) return false;
   if (interrupts(fault.effect)) return signal_for(fault, visit) != 0;
   const bool needs_data = fault.effect == Effect::write_part_and_fill_disk ||
                           fault.effect == Effect::transfer_part || fault.effect == Effect::lose_data;

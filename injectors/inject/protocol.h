@@ -71,7 +71,7 @@ struct Series {
   bool serving = false;     // A server's calls are counted anew once it is ready.
   std::uint32_t call = 0;   // Index into FaultModel::calls.
   Operation operation = Operation::any;
-  std::string path;  // A file that is new is "<new N>", the Nth that the process met: its name may be random.
+  std::string path;  // A file that is new is "<new N>", the Nth that this call met: its name may be random.
 
   auto operator<=>(const Series&) const = default;
 };
@@ -90,6 +90,7 @@ struct Visit {
   std::uint32_t site = 0;        // Tells the places in the code apart.
   bool has_data = false;         // It moves two bytes or more, or closes a file with unsynced writes.
   bool has_buffer = false;
+  bool first_use = false;                // Of its file, in the whole run.
   std::uint8_t interrupting_signal = 0;  // A signal with a handler that lacks SA_RESTART.
   std::uint8_t handled_signal = 0;       // One with any handler.
 };

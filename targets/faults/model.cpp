@@ -20,9 +20,9 @@ constexpr std::array operation_names{"read",     "write",     "open",      "crea
                                      "execute",  "pipe",      "wait",      "socket",  "bind",   "connect",
                                      "accept",   "configure", "subscribe", "poll",    "handle", "any"};
 constexpr std::array role_names{
-    "source",    "sink",        "descriptor", "base",         "path",   "new_base",   "new_path",
-    "buffer",    "count",       "vector",     "vector_count", "length", "open_flags", "open_how",
-    "map_flags", "clone_flags", "clone_args", "break",        "signal", "action",     "other"};
+    "source",      "sink",       "descriptor",   "base",   "path",       "new_base", "new_path", "buffer",
+    "count",       "vector",     "vector_count", "length", "open_flags", "open_how", "at_flags", "map_flags",
+    "clone_flags", "clone_args", "break",        "signal", "action",     "other"};
 constexpr std::array medium_names{"none", "file", "stdin", "stdout", "pipe", "connection", "socket"};
 constexpr std::array effect_names{"fail",          "fill_disk",     "write_part_and_fill_disk",
                                   "transfer_part", "lose_data",     "exhaust_memory",
@@ -70,12 +70,17 @@ CallShape read_call(const Toml& entry, bool wrapped) {
 
 Fault read_fault(const Toml& entry, Operation operation, const std::string& family) {
   if (!entry.is_table()) entry.fail("a fault is a table, such as [read.EIO]");
-  entry.allow_only({"on", "effect", "error"});
+  entry.allow_only({"on", "effect", "error", "first_use"});
   Fault fault{entry.key(), family, operation};
   for (const std::string& medium : entry.texts("on")) {
     fault.on.push_back(named<Medium>(medium, medium_names, "thing to work on", entry));
   }
+  fault.first_use = entry.boolean("first_use");
   fault.effect = named<Effect>(entry.text("effect", "fail"), effect_names, "effect", entry);
+  const bool moves_part =
+      fault.effect == Effect::transfer_part || fault.effect == Effect::write_part_and_fill_disk;
+  if (moves_part && operation != Operation::read && operation != Operation::write)
+    entry.fail("only a read or a write can move a part");
   if (fault.effect != Effect::transfer_part && !is_corruption(fault.effect)) {
     fault.error = error_named(entry.text("error", fault.name), entry);
   }

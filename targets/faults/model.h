@@ -23,7 +23,7 @@ enum class Operation : std::uint8_t {
 // calls.toml says what each means.
 enum class ArgumentRole : std::uint8_t {
   source, sink, descriptor, base, path, new_base, new_path, buffer, count, vector, vector_count, length,
-  open_flags, open_how, map_flags, clone_flags, clone_args, program_break, signal, action, other,
+  open_flags, open_how, at_flags, map_flags, clone_flags, clone_args, program_break, signal, action, other,
 };
 // clang-format on
 
@@ -80,6 +80,7 @@ struct Fault {
   std::vector<Medium> on;  // Empty for an operation that needs nothing to work on.
   Effect effect = Effect::fail;
   int error = 0;
+  bool first_use = false;  // Only at the first call that concerns its file.
 };
 
 bool applies_to(const Fault& fault, Operation operation, Medium medium);

@@ -1,7 +1,9 @@
 """`robust inject` beside a shell loop over `strace -e inject` on the same faults, on one core.
 
 The time of `robust` is that of the whole command: sandbox, fault-free runs, repeats, stacks and results.
-The loop is given the list of faults, restores only the files that change, and judges nothing.
+The loops are given the list of faults. The full one does what `robust` does for each: it copies the folder,
+runs the command there, and compares stdout and the files. The bare one restores only the files that the
+command changes, and judges nothing.
 """
 
 import csv
@@ -74,18 +76,30 @@ def strace_line(case, command, folder):
     return shlex.join(words) + " >../stdout"
 
 
+def loop_seconds(root, lines):
+    (root / "loop.sh").write_text("\n".join(lines) + "\n")
+    return seconds(["env", "-i", "PATH=/usr/bin:/bin", "sh", root / "loop.sh"], root / "folder", check=False)
+
+
 def against_strace(root, size):
-    print(f"\n{size:,} bytes of input, runs a second")
-    print(f"{'':10}{'faults':>8}{'robust':>9}{'strace':>9}{'ratio':>8}")
+    print(f"\nRuns a second with {size:,} bytes of input")
+    print(f"{'':10}{'faults':>8}{'robust':>8}{'full loop':>11}{'ratio':>7}{'bare loop':>11}{'ratio':>7}")
     ratios = []
     for name, (command, restore) in COMMANDS.items():
         folder = prepare(root, size)
         ours, cases = sweep(command, folder)
-        (root / "loop.sh").write_text("".join(f"{restore}; {strace_line(c, command, folder)}\n" for c in cases))
-        theirs = seconds(["env", "-i", "PATH=/usr/bin:/bin", "sh", root / "loop.sh"], folder, check=False)
-        ratios.append(theirs / ours)
-        print(f"{name:10}{len(cases):8}{len(cases) / ours:9.0f}{len(cases) / theirs:9.0f}{ratios[-1]:7.1f}x")
-    print(f"{'geometric mean':36}{statistics.geometric_mean(ratios):7.1f}x")
+        copy = "cd ..; rm -rf copy; cp -a folder copy; cd copy"
+        compare = "cmp -s ../stdout ../stdout.good; diff -rq . ../good"
+        reference = f"{copy}; {shlex.join(command)} >../stdout.good; rm -rf ../good; cp -a . ../good"
+        lines = [f"{copy}; {strace_line(case, command, root / 'copy')}; {compare}" for case in cases]
+        full = loop_seconds(root, [reference, *lines])
+        bare = loop_seconds(root, [f"{restore}; {strace_line(case, command, folder)}" for case in cases])
+        ratios.append((full / ours, bare / ours))
+        runs = len(cases)
+        print(f"{name:10}{runs:8}{runs / ours:8.0f}{runs / full:11.0f}{full / ours:6.1f}x"
+              f"{runs / bare:11.0f}{bare / ours:6.1f}x")
+    full, bare = (statistics.geometric_mean(column) for column in zip(*ratios))
+    print(f"{'geometric mean':37}{full:6.1f}x{bare:17.1f}x")
 
 
 def scaling(root, size):

@@ -1,5 +1,6 @@
 #include "injectors/inject/supervisor/launcher.h"
 
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sched.h>
@@ -24,14 +25,27 @@ constexpr unsigned long set_listener_flags = SECCOMP_IOW(4, __u64);  // Linux 6.
 constexpr unsigned long wake_on_same_core = 1;
 
 // The sandbox's own filter has refused other architectures already, and a refusal outranks a notification.
-std::vector<sock_filter> build_filter(const std::vector<long>& calls) {
+std::vector<sock_filter> build_filter(const FaultModel& model) {
   std::vector<sock_filter> code{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
   const auto notify_if = [&code](long value) {
     code.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, static_cast<__u32>(value), 0, 1));
     code.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF));
   };
-  for (const long number : calls) {
-    if (number >= 0) notify_if(number);
+  const std::vector<long> numbers = call_numbers(model);
+  for (size_t index = 0; index < numbers.size(); ++index) {
+    if (numbers[index] < 0) continue;
+    const auto flags = position_of(model.calls[index], ArgumentRole::at_flags);
+    if (!flags) {
+      notify_if(numbers[index]);
+      continue;
+    }
+    // With AT_EMPTY_PATH the call is fstat, which is frequent and does not fail.
+    const auto flags_at = static_cast<__u32>(offsetof(seccomp_data, args) + *flags * sizeof(__u64));
+    code.insert(code.end(), {BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, static_cast<__u32>(numbers[index]), 0, 4),
+                             BPF_STMT(BPF_LD | BPF_W | BPF_ABS, flags_at),
+                             BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, AT_EMPTY_PATH, 1, 0),
+                             BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
+                             BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)});
   }
   code.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getsid, 0, 3));
   code.push_back(BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, args)));
@@ -70,9 +84,9 @@ std::vector<long> call_numbers(const FaultModel& model) {
   return numbers;
 }
 
-Launcher::Launcher(const std::vector<long>& watched_calls, std::string folder)
+Launcher::Launcher(const FaultModel& model, std::string folder)
     : folder_(std::move(folder)), stack_(64 << 10) {
-  std::vector<sock_filter> code = build_filter(watched_calls);
+  std::vector<sock_filter> code = build_filter(model);
   // From here on the thread must not allocate: its mmap would wait for a thread that waits for its lock.
   std::thread([this, &code] {
     const int listener = install(code);

@@ -19,7 +19,7 @@ std::vector<long> call_numbers(const FaultModel& model);
 // It lasts as long as the process does.
 class Launcher {
  public:
-  Launcher(const std::vector<long>& watched_calls, std::string folder);
+  Launcher(const FaultModel& model, std::string folder);
 
   int listener() const { return listener_.get(); }
 

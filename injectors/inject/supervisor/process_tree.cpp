@@ -15,6 +15,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "classifiers/program_site.h"
 #include "sandbox/process_view.h"
 #include "sandbox/symbols.h"
 
@@ -58,7 +59,7 @@ milliseconds own_cpu() {
 
 ProgramStack program_stack(pid_t thread) {
   ProgramStack stack;
-  for (const CodePlace& place : stack_of(thread)) {
+  for (const CodePlace& place : stack_of(thread, is_runtime_module)) {
     if (place.module == wrapper_path) {
       stack.clear();  // The wrapper, and what it calls to ask its question, are not the program.
     } else {
@@ -69,16 +70,17 @@ ProgramStack program_stack(pid_t thread) {
 }
 
 ProcessTree::ProcessTree(const Setup& setup, CallObserver& observer)
-    : observer_(observer),
-      child_signals_(watch_children()),
-      launcher_(call_numbers(setup.model), setup.folder) {
+    : observer_(observer), child_signals_(watch_children()), launcher_(setup.model, setup.folder) {
   for (const long number : call_numbers(setup.model)) watched_calls_.insert(number);
   watched_calls_.insert(SYS_getsid);
 }
 
 std::shared_ptr<const Process> ProcessTree::start(const Invocation& invocation,
                                                   const std::array<int, 3>& streams, bool tested) {
-  const auto process = starting_ = std::make_shared<Process>(Process{.name = "1", .program = std::filesystem::path(invocation.arguments.front()).filename(), .tested = tested});
+  const auto process = starting_ = std::make_shared<Process>(
+      Process{.name = "1",
+              .program = std::filesystem::path(invocation.arguments.front()).filename(),
+              .tested = tested});
   launcher_.launch(invocation, streams);
   while (process->image == 0 && !process->ending && launcher_.failure() == 0) pump(tick);
   if (process->image > 0) return process;

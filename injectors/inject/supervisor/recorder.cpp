@@ -110,6 +110,7 @@ void Recorder::note_search(const ShapedCall& call) {
 void Recorder::note_history(const Process& process, const Touch& touch) {
   using Kind = FileEvent::Kind;
   if (touch.medium != Medium::file && touch.medium != Medium::standard_output) return;
+  used_.insert({touch.path, touch.new_path});
   FileEvent event{Kind::looked_at, process.name, touch.path};
   if (touch.operation == Operation::write || touch.operation == Operation::create) {
     event.kind = Kind::wrote;
@@ -157,6 +158,7 @@ void Recorder::note_point(const SeenCall& seen) {
   }
 
   Visit visit{latest.index, seen.occurrence, latest.site};
+  visit.first_use = !used_.contains(seen.touch.path);
   visit.has_buffer = buffer.has_value();
   visit.has_data = seen.touch.operation == Operation::close ? seen.has_unsynced_writes
                    : buffer                                 ? buffer->size > 1

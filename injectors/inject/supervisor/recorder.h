@@ -59,6 +59,7 @@ class Recorder {
   Trace trace_;
   std::map<std::pair<std::string, std::uint32_t>, Image> images_;
   std::map<Series, Latest> series_;
+  std::set<std::string> used_{"."};
   std::set<std::pair<FileEvent::Kind, std::string>> noted_;
   std::set<std::pair<std::string, std::string>> recent_writes_;
 };

@@ -71,10 +71,20 @@ bool Saboteur::may_block(pid_t thread, const SystemCall& call) {
          });
 }
 
+// Finding out what a call works on costs about as much as hearing of it.
+bool Saboteur::matters(std::uint32_t call) const {
+  if (recorder_ || may_park_ || (armed_ != nullptr && armed_->series.call == call)) return true;
+  const std::vector<Operation>& does = model_.calls[call].operations;
+  if (does.back() == Operation::write)
+    return full_disk_ || (armed_ != nullptr && armed_->fault.effect == Effect::lose_data);
+  return does.front() != Operation::read && does.front() != Operation::look_up &&
+         does.front() != Operation::close;
+}
+
 Series Saboteur::series_of(const Process& process, std::uint32_t call, const Touch& touch) {
   Series series{process.name, process.image, serving_, call, touch.operation, touch.path};
   if (touch.medium == Medium::file && !workspace_.is_original(touch.path)) {
-    auto& known = ledger_.new_files[process.name];
+    auto& known = ledger_.new_files[{process.name, call}];
     series.path = fmt::format("<new {}>", known.try_emplace(touch.path, known.size() + 1).first->second);
   }
   return series;
@@ -129,6 +139,10 @@ Answer Saboteur::strike(const ShapedCall& call, const Process& process, const To
   }
   if (effect == Effect::exhaust_memory) exhausted_process_ = process.name;
   reply_->reached = true;
+  FileUse& use = ledger_.use;
+  use.replaced_before_fault = use.replaced;
+  use.faulted = touch.path;
+  use.faulted_write = touch.operation == Operation::write || effect == Effect::lose_data;
   const auto unsynced = ledger_.unsynced.find({call.process, touch.descriptor});
   Answer answer = carry_out(
       injection, call, touch,
@@ -147,6 +161,7 @@ Answer Saboteur::on_call(pid_t thread, Process& process, const SystemCall& syste
     note_handler(call, process);
     return {};
   }
+  if (!matters(index)) return {};
   if (recorder_) recorder_->note_search(call);
   const std::vector<Touch> touches = touches_of(call, workspace_);
   for (const Touch& touch : touches) {
@@ -159,9 +174,9 @@ Answer Saboteur::on_call(pid_t thread, Process& process, const SystemCall& syste
     const Series series = series_of(process, index, touch);
     const std::uint32_t occurrence = ++ledger_.counts[series];
     if (recorder_) {
-      recorder_->note_history(process, touch);
       recorder_->note_point({call, process, touch, series, occurrence, system_call.returns_to,
                              ledger_.unsynced.contains({process.id, touch.descriptor})});
+      recorder_->note_history(process, touch);
     }
     if (armed_ != nullptr && occurrence == armed_->occurrence && series == armed_->series)
       answer = strike(call, process, touch);

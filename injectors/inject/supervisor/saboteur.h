@@ -27,12 +27,14 @@ class Saboteur : public CallObserver {
  private:
   struct Ledger {
     std::map<Series, std::uint32_t> counts;
-    std::map<std::string, std::map<std::string, size_t>> new_files;  // By process.
+    std::map<std::pair<std::string, std::uint32_t>, std::map<std::string, size_t>>
+        new_files;                                    // By process and call.
     std::map<std::pair<pid_t, int>, off_t> unsynced;  // By descriptor: the size before the last write.
     FileUse use;
   };
 
   Answer on_question(pid_t thread, const Process& process, const SystemCall& call);
+  bool matters(std::uint32_t call) const;
   Series series_of(const Process& process, std::uint32_t call, const Touch& touch);
   bool parks_at(const Process& process, std::uint64_t caller, const Touch& touch);
   void note_use(const ShapedCall& call, const Touch& touch);

@@ -241,6 +241,7 @@ void Workspace::compare(const std::string& path, const FileUse& use, FileChanges
   const auto status = status_of(path);
   const auto known = nodes_.find(path);
   FileChange change{.was_read = use.read.contains(*name)};
+  change.exposed = !use.replaced_before_fault.contains(*name) && (use.faulted_write || use.faulted == *name);
   std::set<std::string> children;
   if (status) {
     change.after = content_at(path, *status);

@@ -21,6 +21,9 @@ struct FileUse {
   std::set<std::string> replaced;  // Emptied, removed or renamed over.
   std::set<std::string> writable;  // Writes through a mapping leave no trace in a file's times.
   bool listed = false;
+  std::set<std::string> replaced_before_fault;
+  std::string faulted;  // The path that had the fault.
+  bool faulted_write = false;
 };
 
 class Workspace {

@@ -1,0 +1,326 @@
+#include <algorithm>
+#include <set>
+
+#include "reports/results.h"
+#include "tests/testing.h"
+
+using namespace robust;
+using testing::contains;
+namespace fs = std::filesystem;
+
+namespace {
+
+using Words = std::vector<std::string>;
+using Names = std::set<std::string>;
+
+std::string built(const std::string& name, const std::string& variant = "", const Words& flags = {}) {
+  static const TemporaryFolder programs;
+  const fs::path program = programs / ("build" + variant) / name;
+  if (fs::create_directories(program.parent_path()) || !fs::exists(program)) {
+    Words all{"-g", "-w", "-pthread"};
+    all.insert(all.end(), flags.begin(), flags.end());
+    testing::compile("harness/" + name + ".c", program, all);
+  }
+  return program;
+}
+
+std::string careless() { return built("careless"); }
+std::string mended() { return built("careless", "-mended", {"-DMENDED"}); }
+
+struct Folder {
+  TemporaryFolder root;
+  fs::path path = root / "folder";
+  fs::path results = root / "results.db";
+  std::string input = std::string(150, 'a');
+
+  Folder() {
+    fs::create_directory(path);
+    write_file(path / "in", input);
+  }
+
+  ToolOutput attempt(Words options, const Words& command = {}) const {
+    options.insert(options.begin(), {"inject", "--jobs", "1", "-o", results});
+    if (std::ranges::count(options, "--resume") == 0) options.emplace_back("--overwrite");
+    if (!command.empty()) options.emplace_back("--");
+    options.insert(options.end(), command.begin(), command.end());
+    return testing::robust(options, path);
+  }
+
+  Results inject(const Words& options, const Words& command = {}) const {
+    const ToolOutput output = attempt(options, command);
+    INFO(output.err);
+    REQUIRE(output.status == 0);
+    Results found(results);
+    CHECK(found.totals().cases() > 0);
+    return found;
+  }
+
+  std::string refusal(const Words& options, const Words& command = {}) const {
+    const ToolOutput output = attempt(options, command);
+    CHECK(output.status == 2);
+    CHECK(!fs::exists(results));
+    return output.err;
+  }
+
+  std::string cases() const {
+    return testing::robust({"report", results, "--format", "csv", "--cases"}, path).out;
+  }
+};
+
+Names defects(const Results& results) {
+  Names found;
+  for (const Finding& finding : results.findings()) {
+    if (finding.defect) found.insert(std::string(name_of(finding.graded)) + ": " + finding.when);
+  }
+  return found;
+}
+
+Note note(const Results& results, const std::string& title) {
+  const auto found = std::ranges::find(results.notes(), title, &Note::title);
+  REQUIRE(found != results.notes().end());
+  return *found;
+}
+
+Names sweep(const std::string& flaws, const Words& options = {}) {
+  return defects(Folder().inject(options, {careless(), flaws}));
+}
+
+}  // namespace
+
+TEST_CASE("a careful program has no findings, whatever the faults") {
+  for (const char* way : {"plain", "replaces", "removes", "thread", "handles"}) {
+    const Results results =
+        Folder().inject({"--faults", "io,memory,process,network,signal"}, {careless(), way});
+    CHECK(results.findings().empty());
+    CHECK(results.totals()[Class::not_run] == 0);
+  }
+}
+
+TEST_CASE("each kind of carelessness gets its class") {
+  CHECK(sweep("ignores_read") == Names{"silent: read of in fails with EIO"});
+  CHECK(sweep("ignores_read,removes") == Names{"catastrophic: read of in fails with EIO"});
+  CHECK(sweep("ignores_write,replaces") ==
+        Names{"catastrophic: writev to a temporary file fails with ENOSPC"});
+  CHECK(sweep("crashes", {"--call", "read"}) == Names{"abort: read of in fails with EIO"});
+  CHECK(sweep("crashes,catches", {"--call", "read"}) == Names{"abort: read of in fails with EIO"});
+  CHECK(sweep("mute", {"--call", "read"}) == Names{"hindering: read of in fails with EIO"});
+  CHECK(sweep("blames", {"--call", "read"}) == Names{"hindering: read of in fails with EIO"});
+  CHECK(sweep("blocks", {"--call", "close", "--timeout", "200ms"}) ==
+        Names{"restart: close of out fails with EIO"});
+}
+
+TEST_CASE("a warning excuses wrong output, and slowness is no hang") {
+  const Results warned = Folder().inject({"--call", "read"}, {careless(), "warns"});
+  CHECK(warned.totals()[Class::silent] > 0);
+  CHECK(defects(warned).empty());
+  CHECK(Folder().inject({"--call", "close"}, {careless(), "dawdles"}).findings().empty());
+}
+
+TEST_CASE("a command may succeed with another status") {
+  CHECK(Folder().inject({"--status", "1"}, {"grep", "-c", "absent", "in"}).findings().empty());
+}
+
+TEST_CASE("faults have real effects") {
+  CHECK(sweep("ignores_short") == Names{"silent: writev to out is cut short by a full disk"});
+  CHECK(sweep("ignores_close") == Names{"silent: close of out fails with EIO"});
+  // Only a disk that stays full keeps it retrying.
+  CHECK(sweep("retries", {"--call", "writev", "--occurrence", "last", "--fault", "ENOSPC,EIO", "--timeout",
+                          "200ms"}) == Names{"restart: writev to out fails with ENOSPC"});
+}
+
+TEST_CASE("static programs, threads and children are followed") {
+  const Folder folder;
+  const std::string fixed = built("careless", "-static", {"-static"});
+  CHECK(defects(folder.inject({}, {fixed, "ignores_read"})) == Names{"silent: read of in fails with EIO"});
+  CHECK(sweep("ignores_read,thread") == Names{"silent: read of in fails with EIO"});
+  CHECK(defects(folder.inject({"--call", "read"}, {careless(), "child,crashes"})) ==
+        Names{"abort: read of in fails with EIO"});
+  CHECK(contains(folder.cases(), "process=careless[1.1] call=read path=in occurrence=2 fault=EIO"));
+}
+
+TEST_CASE("the other families find their faults") {
+  CHECK(sweep("child", {"--faults", "process"}) == Names{"silent: clone fails with EAGAIN"});
+  CHECK(sweep("ignores_malloc,mute", {"--faults", "memory", "--call", "malloc"})
+            .contains("hindering: malloc fails with ENOMEM"));
+  const Words interrupted{"--faults", "signal", "--stdin", "in"};
+  CHECK(sweep("stdin,handles,ignores_read", interrupted) == Names{"silent: read of stdin fails with EINTR"});
+  CHECK(sweep("stdin,handles,obeys", interrupted).empty());
+  for (const char* immune : {"stdin,ignores_read", "stdin,handles,restarts,ignores_read"}) {
+    CHECK(contains(Folder().refusal(interrupted, {careless(), immune}), "no fault is possible"));
+  }
+}
+
+TEST_CASE("a site with many calls is sampled, and a site among them is not lost") {
+  const Folder folder;
+  write_file(folder.path / "in", std::string(64 * 500, 'a'));
+  const Results results = folder.inject({"--fault", "EIO"}, {careless(), "ignores_trailer"});
+  CHECK(defects(results) == Names{"silent: write to out fails with EIO"});
+  CHECK(results.totals().cases() < 30);
+  CHECK(note(results, "Sampled").rows.front() == Words{"careless", "read", "in", "501", "8"});
+  CHECK(contains(folder.cases(), "call=read path=in occurrence=1 "));
+  CHECK(contains(folder.cases(), "call=read path=in occurrence=501 "));
+}
+
+TEST_CASE("unstable output is reported as such, and never as a failure") {
+  const Results results = Folder().inject({}, {careless(), "stamps"});
+  CHECK(results.findings().empty());
+  CHECK(contains(note(results, "Unstable").text, "<stdout>"));
+}
+
+TEST_CASE("each run gets the same folder at the same path, and the real one is untouched") {
+  const Folder folder;
+  // Enough files for the folder to be watched in place of scanned.
+  const int files = GENERATE(3, 150);
+  fs::create_directories(folder.path / "sub/deep");
+  fs::create_directory(folder.path / ".git");
+  for (int number = 0; number < files; ++number)
+    write_file(folder.path / "sub" / std::to_string(number), "x");
+  fs::create_symlink("in", folder.path / "link");
+  REQUIRE(run_tool({"touch", "-d", "@1000000000", "in"}, folder.path).status == 0);
+  const std::string script =
+      "set -e; test \"$(pwd -P)\" = \"$0\"; test ! -e .git; test ! -e /tmp/left; test $(stat -c %Y in) = "
+      "1000000000;"
+      "ls -UR; cat link sub/1; rm -r sub/1 sub/deep \"$0/in\"; echo y >>sub/2; cat sub/2; mkdir -m 0 shut; : "
+      ">/tmp/left";
+  const Results results =
+      folder.inject({"--process", "cat"}, {"sh", "-c", script, fs::canonical(folder.path)});
+  CHECK(results.findings().empty());
+  CHECK(results.totals()[Class::not_run] == 0);
+  CHECK(std::ranges::count(results.notes(), "Unstable", &Note::title) == 0);
+  CHECK(read_file(folder.path / "in") == folder.input);
+  CHECK(read_file(folder.path / "sub/2") == "x");
+}
+
+TEST_CASE("--check judges a file that is updated in place") {
+  const Folder folder;
+  write_file(folder.path / "db", "first\n");
+  const Words update{"sh", "-c", "set -e; read line <db; echo begin >>db; echo commit >>db"};
+  const Words writes{"--call", "write", "--fault", "EIO"};
+  const Results unchecked = folder.inject(writes, update);
+  CHECK(unchecked.totals()[Class::catastrophic] == 1);
+  CHECK(defects(unchecked).empty());
+  Words checked = writes;
+  checked.insert(checked.end(), {"--check", "test \"$(tail -n 1 db)\" != begin"});
+  CHECK(defects(folder.inject(checked, update)) == Names{"catastrophic: write to db fails with EIO"});
+  checked.back() = "grep -q first db";
+  CHECK(folder.inject(checked, update).findings().empty());
+}
+
+TEST_CASE("what cannot be tested is refused, with the reason") {
+  const Folder folder;
+  CHECK(contains(folder.refusal({}, {"cat", "absent"}), "exits 1 without any fault: \"cat: absent: No such"));
+  CHECK(contains(folder.refusal({"--timeout", "100ms"}, {"sleep", "100"}), "does not end within --timeout"));
+  CHECK(contains(folder.refusal({"--check", "false"}, {"cat", "in"}), "the check fails"));
+  CHECK(contains(folder.refusal({}, {"true"}), "makes no call"));
+  CHECK(contains(folder.refusal({"--faults", "memroy"}, {"true"}), "did you mean \"memory\""));
+  CHECK(contains(folder.refusal({}), "give either a command"));
+  const std::string hidden = folder.root / "hidden";
+  write_file(hidden, "x");
+  CHECK(contains(folder.refusal({}, {"cat", hidden}), "--read " + hidden));
+  write_file(folder.path / "huge", "");
+  fs::resize_file(folder.path / "huge", 1ULL << 30);
+  CHECK(contains(folder.refusal({}, {"cat", "in"}), "too large to copy"));
+}
+
+TEST_CASE("a reproducer tells a faulty build from a mended one, and holds only what was opened") {
+  const Folder folder;
+  write_file(folder.path / "secret", "not for the results");
+  const std::string odd = "ignores_read,removes '$(exit 9)\n";
+  const Finding finding = folder.inject({}, {careless(), odd}).findings().at(0);
+  CHECK(contains(finding.site, "copy at careless.c:"));
+  CHECK(contains(finding.stack, "in main"));
+  CHECK(finding.detail ==
+        "the input in is deleted, out has 0 bytes instead of 150, and the exit status is 0");
+  const fs::path repro = folder.root / "repro";
+  REQUIRE(testing::robust({"repro", folder.results, finding.id, "-o", repro}, folder.path).status == 0);
+  CHECK(fs::exists(repro / "files/in"));
+  CHECK(!fs::exists(repro / "files/secret"));
+  const auto status = [&](Words arguments) {
+    arguments.insert(arguments.begin(),
+                     {"env", "ROBUST=" + testing::robust_program().string(), repro / "run.sh"});
+    return run_tool(arguments, folder.path).status;
+  };
+  CHECK(status({}) == 1);
+  CHECK(status({built("careless", "-stripped", {"-s"})}) == 1);
+  CHECK(status({mended()}) == 0);
+  CHECK(status({"false"}) == 125);
+  CHECK(read_file(folder.path / "in") == folder.input);
+}
+
+TEST_CASE("results can be gated, compared, resumed and split") {
+  const Folder folder;
+  const Words command{careless(), "ignores_read"};
+  CHECK(folder.attempt({"--fail-on", "defect"}, command).status == 1);
+  const std::string whole = folder.cases();
+  const std::string before = folder.root / "before.db";
+  fs::copy_file(folder.results, before);
+  CHECK(folder.attempt({"--resume"}, command).status == 0);
+  CHECK(folder.cases() == whole);
+  CHECK(contains(folder.attempt({"--resume", "--call", "read"}, command).err, "--call"));
+  CHECK(folder.attempt({"--baseline", before, "--fail-on", "new"}, command).status == 0);
+  CHECK(folder.attempt({"--fail-on", "defect"}, {mended(), "ignores_read"}).status == 0);
+  CHECK(contains(testing::robust({"compare", before, folder.results, "--format", "json"}, folder.path).out,
+                 "\"fixed\""));
+
+  Words merge{"merge", "-o", folder.results};
+  for (const std::string index : {"1", "2"}) {
+    folder.inject({"--shard", index + "/2"}, command);
+    fs::rename(folder.results, merge.emplace_back(folder.root / ("shard" + index)));
+  }
+  REQUIRE(testing::robust(merge, folder.path).status == 0);
+  CHECK(folder.cases() == whole);
+}
+
+TEST_CASE("bit flips are seeded tallies") {
+  const Folder folder;
+  const Words flips{"--flips", "registers,memory,disk", "--runs", "12", "--load", "cpu,memory,io"};
+  const Results results = folder.inject(flips, {careless(), "plain"});
+  CHECK(results.totals().cases() == 36);
+  CHECK(results.totals()[Class::silent] > 0);
+  CHECK(defects(results).empty());
+  CHECK(note(results, "Outcomes").rows.size() == 3);
+  const Words on_disk{"--flips", "disk", "--runs", "12"};
+  folder.inject(on_disk, {careless(), "plain"});
+  const std::string first = folder.cases();
+  folder.inject(on_disk, {careless(), "plain"});
+  CHECK(folder.cases() == first);
+}
+
+TEST_CASE("a service test tells its four outcomes apart") {
+  const Folder folder;
+  const std::string greeter = built("greeter");
+  const auto scenario = [&](int restarts) {
+    write_file(folder.root / "greeter.toml",
+               "faults = 'network'\n[server]\ncommand = ['" + greeter +
+                   "', 'serve']\nport = 7000\nrestarts = " + std::to_string(restarts) +
+                   "\n[client]\ncommand = '" + greeter + " ask'\npatience_ms = 100\n");
+    return Words{"--scenario", folder.root / "greeter.toml"};
+  };
+  const Results results = folder.inject(scenario(1));
+  CHECK(defects(results) == Names{"restart: write to <connection> fails with ECONNRESET"});
+  const std::string cases = folder.cases();
+  CHECK(contains(cases,
+                 "call=read path=<connection> occurrence=1 fault=ECONNRESET "
+                 "phase=serving,either,pass,served_after_retry"));
+  CHECK(contains(
+      cases, "call=read path=<connection> occurrence=1 fault=short phase=serving,either,pass,unaffected"));
+  CHECK(contains(cases, "fault=EADDRINUSE phase=starting,either,pass,served_after_restart"));
+  Words unaided = scenario(0);
+  unaided.insert(unaided.end(), {"--call", "bind"});
+  folder.inject(unaided);
+  CHECK(contains(folder.cases(), ",failed"));
+}
+
+TEST_CASE("the examples for Redis and nginx work") {
+  // Installing nginx would start it, so scripts/test only unpacks it.
+  const fs::path unpacked = testing::robust_program().parent_path() / "unpacked/usr/sbin/nginx";
+  const Words redis{"--scenario", "redis"};
+  const Words nginx{"--scenario", "nginx", "--program", fs::exists(unpacked) ? unpacked : "/usr/sbin/nginx"};
+  for (Words options : {redis, nginx}) {
+    const Folder folder;
+    options.insert(options.end(), {"--call", "accept,listen,read", "--fault", "E*,argument_1_all_ones"});
+    CHECK(note(folder.inject(options), "Outcomes").rows.size() == 3);
+    for (const char* outcome : {",unaffected", ",served_after_retry", ",served_after_restart"})
+      CHECK(contains(folder.cases(), outcome));
+  }
+}
