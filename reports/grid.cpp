@@ -137,6 +137,7 @@ Grid grid_of(const FormCases& form, const Marks& marks, const Axis& down, const 
 std::vector<Grid> grids_of_form(const FormCases& form, const Marks& marks,
                                 const std::vector<double>& weights) {
   std::vector<Axis> axes;
+  axes.reserve(form.parameters.size() + 1);
   for (size_t column = 0; column < form.parameters.size(); ++column)
     axes.push_back(axis_of(form, column, weights));
   std::ranges::stable_sort(axes, std::greater(), &Axis::telling);
