@@ -9,13 +9,14 @@ enum codeset { CODESET_ASCII = 1, CODESET_LATIN_1, CODESET_UTF_8, CODESET_UTF_16
 
 // The descriptors stay open, so that what they loaded stays too.
 static inline int load_codesets(const char* names) {
+  int loaded = 0;
   for (size_t length; *names != 0; names += length + (names[length] != 0)) {
     char name[32] = "";
     memcpy(name, names, length = strcspn(names, " "));
-    (void)iconv_open(name, "UTF-8");
-    (void)iconv_open("UTF-8", name);
+    loaded += iconv_open(name, "UTF-8") != (iconv_t)-1;
+    loaded += iconv_open("UTF-8", name) != (iconv_t)-1;
   }
-  return 0;
+  return loaded;
 }
 
 static inline iconv_t converter(const char* to, const char* from) {

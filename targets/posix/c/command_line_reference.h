@@ -51,7 +51,8 @@ static inline bool option_ends_parsing(char* const* arguments, const char* lette
 
 static inline bool option_looks_past_operand(char* const* arguments, const char* letters, int calls) {
   struct option_step step = option_step(arguments, letters, calls);
-  return *letters != '+' && step.result == -1 && arguments[step.index] != NULL && *arguments[step.index] != '-';
+  return *letters != '+' && step.result == -1 && arguments[step.index] != NULL &&
+         *arguments[step.index] != '-';
 }
 
 static inline bool option_variables_agree(char* const* arguments, const char* letters, int calls) {
