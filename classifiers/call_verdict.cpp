@@ -184,7 +184,7 @@ std::string CallJudge::outcome(const Observation& seen) const {
     return fmt::format("{} while building {}", ending_name(seen),
                        contract_.parameters.at(seen.parameter).name);
   }
-  if (seen.phase == Phase::conditions) return ending_name(seen) + " in the contract's conditions";
+  if (seen.phase == Phase::conditions) return ending_name(seen) + " in the contract's own code";
   if (seen.phase == Phase::calling) {
     return seen.ending == Ending::out_of_time && holding(seen, Kind::slow) != 0 ? "lawfully slow"
                                                                                 : ending_name(seen);

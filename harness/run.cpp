@@ -29,7 +29,7 @@ struct RunOptions {
   std::string compiler = "cc";
   std::string cflags;
   std::string ldflags;
-  CampaignOptions campaign{.timeout = 3s, .memory = 1 << 30};
+  CampaignOptions campaign{.timeout = 2s, .memory = 1 << 30};
 };
 
 Strength strength_of(const std::string& text) {

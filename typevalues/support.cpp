@@ -25,7 +25,8 @@ std::set<std::string_view> variables_in(std::string_view source) {
     const bool after_type =
         before.text == "*" || (before.kind == CToken::Kind::word && before.text != "return");
     const bool assigned = tokens[i + 1].text == "=" && before.text != "." && before.text != "->";
-    if (after_type || assigned) variables.insert(tokens[i].text);
+    if (after_type || assigned || (before.text == "," && tokens[i + 1].text == ";"))
+      variables.insert(tokens[i].text);
   }
   return variables;
 }

@@ -8,12 +8,28 @@
 #include "injectors/calls/reproducer_case.h"
 #include "injectors/quoting.h"
 #include "sandbox/files.h"
+#include "typevalues/c_definitions.h"
 
 namespace robust {
 namespace {
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   return text.replace(text.find(from), from.size(), to);
+}
+
+// It shares a translation unit with the support functions, which may have any name.
+std::string with_private_names(const std::string& source) {
+  std::string before;
+  std::string after;
+  const CFile cut = cut_into_definitions(source);
+  for (const Paragraph& paragraph : cut.paragraphs) {
+    for (const DefinedName& defined : paragraph.names) {
+      if (!is_c_name(defined.name) || defined.name == "confine") continue;
+      before += fmt::format("#define {0} confinement_{0}\n", defined.name);
+      after += fmt::format("#undef {}\n", defined.name);
+    }
+  }
+  return before + source + after;
 }
 
 // One word for the shell, which `eval` then splits into these.
@@ -34,8 +50,8 @@ ReproducerWriter::ReproducerWriter(const Support& support, const BuiltRunner& bu
   instruments_.load(own / "c/instruments.h");
   script_ = read_file(own / "run.sh.in");
   fixed_files_["reproducer.h"] = replaced(read_file(own / "c/reproducer.h"), "../../../c/", "");
-  for (const char* name : {"confinement.c", "confinement.h"})
-    fixed_files_[name] = read_file(data / "injectors/c" / name);
+  fixed_files_["confinement.h"] = read_file(data / "injectors/c/confinement.h");
+  fixed_files_["confinement.c"] = with_private_names(read_file(data / "injectors/c/confinement.c"));
   const std::string preload = toolchain.preload.empty() ? "" : read_file(toolchain.preload);
   for (const std::string& name : instruments_.names()) {
     if (name.starts_with("plain_") && preload.find(name.substr(6) + '\0') != std::string::npos)

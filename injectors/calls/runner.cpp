@@ -67,11 +67,6 @@ Observation from_wire(const observation& wire, const Subject& subject) {
       (seen.changed_errno || seen.failed)) {
     seen.ending = Observation::Ending::denied;
   }
-  // A contract's `call` may build a value too, and gives up with 125 if Landlock's sandbox denies that.
-  if (seen.phase == Observation::Phase::calling && seen.ending == Observation::Ending::exited &&
-      seen.code == 125 && sandbox_kind() == "landlock") {
-    seen.ending = Observation::Ending::denied;
-  }
   return seen;
 }
 

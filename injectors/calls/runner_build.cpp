@@ -217,6 +217,7 @@ BuiltRunner build_runner(std::span<const Contract> contracts, const Support& sup
                          unsigned jobs) {
   Support plain;
   plain.load(core / "plain.h");
+  plain.load(core / "overrides.h");
   RunnerSource source = runner_source(contracts, support, plain);
   Builder builder(toolchain, core, folder);
   std::atomic<size_t> next = 0;

@@ -81,6 +81,12 @@ void abandon_case(enum rung needed) {
   leave_stack(resume);
 }
 
+// A contract's `call` may build a value too, and its failing to is not the function's fault.
+void rb_give_up(void) {
+  if (observed->phase == PHASE_CALLING && !is_bystander()) observed->phase = PHASE_CONDITIONS;
+  end_case(ENDING_EXITED, 125);
+}
+
 // The linker binds to this whatever the system declares but lacks.
 void rb_unavailable(void) { end_case(ENDING_UNAVAILABLE, 0); }
 

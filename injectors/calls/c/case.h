@@ -44,7 +44,8 @@ void rb_real(long double number, int digits);
 
 void rb_facts(const int64_t* facts, size_t size);
 
-// For plain.h.
+// For plain.h and overrides.h.
+_Noreturn void rb_give_up(void);
 long rb_system_call(long number, long a, long b, long c, long d, long e, long f);  // Sets errno.
 void* rb_guarded(size_t size);
 void* rb_read_only(const void* bytes, size_t size);

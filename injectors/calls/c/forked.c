@@ -5,7 +5,7 @@
 
 #include "core.h"
 
-enum { MICROSECOND = 1000, MILLISECOND = 1000000, CONFIRMED_HANGS = 2 };
+enum { MICROSECOND = 1000, MILLISECOND = 1000000 };
 
 struct activity {
   bool asleep;  // Every thread of every process but the supervisor.
@@ -69,23 +69,39 @@ struct patience {
   enum ending when_busy;
 };
 
-// Only a defined case can be a defect, so it gets the whole timeout. Once its batch has shown some hangs
-// for certain, more of them add little, and get a hundredth.
-static struct patience patience_for(const struct observation* observation, unsigned hangs) {
-  const long timeout = (long)SHARED->request.timeout_ms * MILLISECOND,
-             share = hangs < CONFIRMED_HANGS ? 1 : 100;
+// The hangs of this request so far.
+static struct {
+  const struct observation* defined;  // The latest.
+  bool undefined;
+} hangs;
+
+// Only a defined case can be a defect, so it gets the whole timeout. Once the function has hung for certain,
+// more hangs add little: a case gets a tenth, or a hundredth if the same clauses hold.
+static struct patience patience_for(const struct observation* observation) {
+  const long timeout = (long)SHARED->request.timeout_ms * MILLISECOND;
   if (case_may_wait(observation)) return (struct patience){0, 5 * MILLISECOND, timeout, ENDING_BLOCKED};
-  struct patience patience = {timeout / 4 / share, timeout / share, 10 * timeout, ENDING_OUT_OF_TIME};
+  long share = 1;
+  if (hangs.defined != NULL) share = rb_compare(&hangs.defined->holds, &observation->holds, sizeof observation->holds) == 0 ? 100 : 10;
+  struct patience patience = {timeout / 4 / share, timeout / share, 30 * timeout, ENDING_OUT_OF_TIME};
   if (any_holds(observation, &SHARED->request.slow)) patience.cpu = timeout / 100;
   if (case_is_undefined(observation)) {
     patience.sleep = 3 * MILLISECOND;
-    patience.cpu = timeout / (hangs < CONFIRMED_HANGS ? 30 : 300);
+    patience.cpu = timeout / (hangs.undefined ? 200 : 20);
   }
   return patience;
 }
 
+static void note_hang(const struct observation* observation) {
+  if (case_may_wait(observation) || any_holds(observation, &SHARED->request.slow)) return;
+  if (case_is_undefined(observation)) {
+    hangs.undefined = true;
+  } else if (observation->phase == PHASE_CALLING) {
+    hangs.defined = observation;
+  }
+}
+
 // Loops are measured in CPU time and waits by the threads' states, so a busy machine causes neither.
-static enum ending watch(long child, const struct observation* observation, unsigned hangs, int* status) {
+static enum ending watch(long child, const struct observation* observation, int* status) {
   const long start = nanoseconds_on(CLOCK_MONOTONIC);
   const struct request* request = &SHARED->request;
   const bool can_wait = (request->blocks.word[0] | request->blocks.word[1] | request->may_block.word[0] |
@@ -93,7 +109,7 @@ static enum ending watch(long child, const struct observation* observation, unsi
   long interval = can_wait ? 250 * MICROSECOND : 2 * MILLISECOND, asleep_since = 0, cpu_then = -1;
   while (!await_child(child, interval, status)) {
     const uint8_t phase = observation->phase;
-    const struct patience patience = patience_for(observation, hangs);
+    const struct patience patience = patience_for(observation);
     struct activity activity;
     activity.asleep = true;
     activity.cpu = 0;
@@ -131,7 +147,7 @@ static void read_inheritance(struct inheritance* into) {
     RAW(prlimit64, 0, resource, NULL, &into->limits[resource]);
 }
 
-static void run_one(uint32_t number, unsigned* hangs) {
+static void run_one(uint32_t number) {
   struct observation* observation = &SHARED->observations[number];
   *observation = (struct observation){.rung = RUNG_FORK};
   const long child = start_child();
@@ -141,12 +157,12 @@ static void run_one(uint32_t number, unsigned* hangs) {
     run_case(number);
   }
   int status = 0;
-  const enum ending hang = watch(child, observation, *hangs, &status);
+  const enum ending hang = watch(child, observation, &status);
   end_all_children();
   if (observation->ending != ENDING_NONE) return;
   if (hang != ENDING_NONE) {
     observation->ending = (uint8_t)hang;
-    if (!case_may_wait(observation) && !any_holds(observation, &SHARED->request.slow)) ++*hangs;
+    note_hang(observation);
   } else {
     observation->ending = WIFEXITED(status) ? ENDING_EXITED : ENDING_SIGNALLED;
     observation->code = WIFEXITED(status)    ? WEXITSTATUS(status)
@@ -158,10 +174,11 @@ static void run_one(uint32_t number, unsigned* hangs) {
 bool run_forked(void) {
   struct inheritance before, after;
   read_inheritance(&before);
-  unsigned hangs = 0;
+  hangs.defined = NULL;
+  hangs.undefined = false;
   for (uint32_t number = 0; number < SHARED->request.cases; number++) {
     if (SHARED->observations[number].ending != ENDING_NONE) continue;
-    run_one(number, &hangs);
+    run_one(number);
     read_inheritance(&after);
     if (!reset_fixture() || rb_compare(&before, &after, sizeof before) != 0) return false;
   }

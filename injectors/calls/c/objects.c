@@ -44,7 +44,7 @@ static char* map_with_guard(size_t size) {
                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (area == -1 ||
       rb_system_call(SYS_mprotect, area + (long)span, (long)page_size, PROT_NONE, 0, 0, 0) != 0) {
-    end_case(ENDING_EXITED, 125);
+    rb_give_up();
   }
   return (char*)area + span;
 }

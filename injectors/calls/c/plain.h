@@ -258,12 +258,6 @@ static inline _Noreturn void plain__exit(int status) {
   for (;;) plain_syscall(SYS_exit_group, status);
 }
 
-static inline int plain_getpagesize(void) { return (int)rb_page_size(); }
-
-static inline void* plain_guarded(size_t size) { return rb_guarded(size); }
-
-static inline void* plain_read_only_copy(const void* bytes, size_t size) { return rb_read_only(bytes, size); }
-
 static inline void* plain_memcpy(void* to, const void* from, size_t size) { return rb_copy(to, from, size); }
 
 static inline void* plain_memmove(void* to, const void* from, size_t size) { return rb_copy(to, from, size); }

@@ -95,7 +95,9 @@ static inline int account_verdict(int status, const char* what, const char* deta
 }
 
 static inline int account_judge(int status, bool waited) {
-  if (account->stage == ACCOUNT_BUILDING)
+  const bool gave_up =
+      !waited && WIFEXITED(status) && WEXITSTATUS(status) == 125 && account->due_status != 125;
+  if (account->stage == ACCOUNT_BUILDING || (account->stage == ACCOUNT_CALLING && gave_up))
     return account_verdict(125, "the library could not be loaded, or the arguments not be built", "");
   if (account->stage == ACCOUNT_DONE) return account_verdict(0, "the call did as it should", "");
   if (account->stage == ACCOUNT_RETURNED) {
