@@ -74,6 +74,13 @@ Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const O
     if (!site.function.empty()) broken = site.function;
     finding.cause = site.place;
   }
+  // A function that gets one error wrong does so under every clause that names it.
+  if (finding.cause.empty() &&
+      (verdict.breach == Breach::succeeded || verdict.breach == Breach::wrong_error)) {
+    const std::vector<std::string>& due = verdict.clause->names;
+    if (!due.empty())
+      finding.cause = fmt::format("{} gives {} for {}", contract.function, judge.outcome(seen), due.front());
+  }
   if (undefined && verdict.clause != nullptr) {
     finding.excuse = "undefined";
     finding.when = verdict.clause->when ? to_text(verdict.clause->when) : "true";

@@ -83,7 +83,8 @@ bool for_each_entry(const char* folder, bool (*visit)(const struct folder_entry*
 uint64_t checksum(const void* bytes, size_t size);
 
 // objects.c
-void map_objects(void);
+void map_read_only_slots(void);
+void map_all_slots(void);
 void objects_are_for(int parameter);  // Or for none, once all values are built.
 void seal_objects(void);
 bool find_overrun(uint8_t* parameter);

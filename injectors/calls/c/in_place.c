@@ -54,6 +54,7 @@ static void run_cases(void) {
   touch((const char*)SHARED->observations, cases * sizeof(struct observation));
   touch(SHARED->payload, (size_t)cases * SHARED->request.payload_size);
   touch(SHARED->request_bytes, SHARED->request.size);
+  map_all_slots();
   prepare_mediation();
   rung = SHARED->observations[first].rung = RUNG_IN_PLACE;
   if (!take_image()) end_process(CANNOT);

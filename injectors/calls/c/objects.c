@@ -12,26 +12,30 @@ static struct object {
   uint64_t before, after;                     // Checksums of what lies either side of that.
   uint8_t parameter;
 } objects[MAX_OBJECTS];
-static unsigned object_count, slots_used, read_only_slots_used;
+static unsigned object_count, slots_mapped, slots_used, read_only_slots_used;
 static int owner = -1;
 
 static char* slot_start(unsigned slot) { return OBJECTS_START + slot * (SLOT_SIZE + page_size); }
 
 static char* read_only_page(unsigned slot) { return slot_start(SLOTS) + page_size * 2 * slot; }
 
+// Each mapping slows a fork, so the guard pages are mere gaps, and a forked case maps just the slots it uses.
+static char* take_slot(void) {
+  if (slots_used == slots_mapped) map_at(slot_start(slots_mapped++), SLOT_SIZE, MAP_PRIVATE);
+  return slot_start(slots_used++);
+}
+
+void map_all_slots(void) {
+  while (slots_mapped < SLOTS) map_at(slot_start(slots_mapped++), SLOT_SIZE, MAP_PRIVATE);
+}
+
 // A read-only page is filled through a second mapping, which takes no system call.
-void map_objects(void) {
-  RAW(mmap, OBJECTS_START, read_only_page(READ_ONLY_SLOTS) - OBJECTS_START, PROT_NONE,
-      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  for (unsigned slot = 0; slot < SLOTS; slot++) {
-    if (RAW(mprotect, slot_start(slot), SLOT_SIZE, PROT_READ | PROT_WRITE) != 0)
-      give_up("cannot map its objects");
-  }
+void map_read_only_slots(void) {
   map_at(READ_ONLY_ALIASES, READ_ONLY_SLOTS * page_size, MAP_SHARED);
   for (unsigned slot = 0; slot < READ_ONLY_SLOTS; slot++) {
-    RAW(mremap, READ_ONLY_ALIASES + slot * page_size, 0, page_size, MREMAP_MAYMOVE | MREMAP_FIXED,
-        read_only_page(slot));
-    RAW(mprotect, read_only_page(slot), page_size, PROT_READ);
+    char* page = read_only_page(slot);
+    RAW(mremap, READ_ONLY_ALIASES + slot * page_size, 0, page_size, MREMAP_MAYMOVE | MREMAP_FIXED, page);
+    if (RAW(mprotect, page, page_size, PROT_READ) != 0) give_up("cannot map its objects");
   }
 }
 
@@ -51,8 +55,7 @@ static char* map_with_guard(size_t size) {
 
 void* rb_guarded(size_t size) {
   bool fits = size <= SLOT_SIZE - MARGIN && slots_used < SLOTS;
-  char *end = fits ? slot_start(slots_used++) + SLOT_SIZE : map_with_guard(size + MARGIN),
-       *start = end - size;
+  char *end = fits ? take_slot() + SLOT_SIZE : map_with_guard(size + MARGIN), *start = end - size;
   if (owner >= 0 && size > 0 && object_count < MAX_OBJECTS) {
     objects[object_count++] = (struct object){.start = start, .end = end, .parameter = (uint8_t)owner};
     ((margin_part*)start)[-1] = ((margin_part*)start)[-2] = margin_word;

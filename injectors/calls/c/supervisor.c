@@ -76,7 +76,15 @@ static bool answer_request(bool in_place) {
   transfer(SYS_read, SHARED->request_bytes + sizeof *request, request->size - sizeof *request);
   const size_t observations_size = request->cases * sizeof(struct observation);
   fill_bytes(SHARED->observations, 0, observations_size);
+  // Handing a child to another core and back costs more than most cases.
+  uint64_t cores[16], here[16];
+  unsigned core = 0;
+  const long cores_size = RAW(sched_getaffinity, 0, sizeof cores, cores);
+  RAW(getcpu, &core);
+  for (unsigned i = 0; i < COUNT(here); i++) here[i] = i == core / 64 ? 1UL << core % 64 : 0;
+  if (cores_size > 0) RAW(sched_setaffinity, 0, sizeof here, here);
   const bool usable = (!in_place || request->always_fork || run_in_place()) && run_forked();
+  if (cores_size > 0) RAW(sched_setaffinity, 0, cores_size, cores);
   SHARED->reply = (struct reply){request->cases, !usable};
   transfer(SYS_write, &SHARED->reply, sizeof SHARED->reply + observations_size);
   transfer(SYS_write, SHARED->payload, (size_t)request->cases * request->payload_size);
@@ -99,7 +107,7 @@ int main(int count, char** arguments) {
   map_at(STACK_START, STACK_SIZE, MAP_PRIVATE);
   map_at(OWN, sizeof *OWN, MAP_PRIVATE);
   map_at(SHARED, sizeof *SHARED, MAP_SHARED);
-  map_objects();
+  map_read_only_slots();
   make_fixture();
   learn_thread_record();
   start_heap();
