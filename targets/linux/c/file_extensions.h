@@ -16,8 +16,7 @@ static inline int made_descriptor(long fd) {
 
 static inline bool is_anonymous(int fd, const char* kind) {
   char target[300] = {0};
-  readlink(descriptor_path(fd), target, sizeof target - 1);
-  return strstr(target, kind) != NULL;
+  return readlink(descriptor_path(fd), target, sizeof target - 1) > 0 && strstr(target, kind) != NULL;
 }
 
 static inline int new_epoll(void) { return made_descriptor(syscall(SYS_epoll_create1, 0)); }

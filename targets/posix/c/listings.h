@@ -11,7 +11,8 @@ static inline bool are_sorted_entries(struct dirent** list, long count, const ch
   for (long i = 0; i < count; i++) {
     struct stat status;
     if (fstatat(fd, list[i]->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) return false;
-    if (i > 0 && strcmp(list[i]->d_name, list[i - 1]->d_name) * direction <= 0) return false;
+    int order = i > 0 ? strcmp(list[i]->d_name, list[i - 1]->d_name) : direction;
+    if (order * direction <= 0) return false;
   }
   return true;
 }
