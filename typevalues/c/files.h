@@ -169,14 +169,6 @@ static inline bool file_holds(int fd, long offset, const void* bytes, size_t siz
   return same;
 }
 
-// Whether the named file consists of exactly these bytes.
-static inline bool file_is(const char* path, const void* bytes, size_t size) {
-  int fd = open(path, O_RDONLY);
-  bool same = fd >= 0 && size_of(fd) == (long)size && file_holds(fd, 0, bytes, size);
-  close(fd);
-  return same;
-}
-
 static inline bool is_on_read_only_system(int fd) {
   struct statfs system;
   return fstatfs(fd, &system) == 0 && (system.f_flags & ST_RDONLY) != 0;
