@@ -148,12 +148,16 @@ static inline bool is_converted(const void* output, const void* text, size_t lim
   return converting(output, text, limit, room, utf8, unit).stored;
 }
 
-// The pointer that a call moves along its source.
-const void* source_cursor;
+// The pointer that a call moves along its source, and a null one after it that shows an overrun.
+const void* cursor_cells[2];
 
 static inline void* cursor_at(const void* text) {
-  source_cursor = text;
-  return &source_cursor;
+  cursor_cells[0] = text;
+  return cursor_cells;
+}
+
+static inline const void* source_cursor(void) {
+  return cursor_cells[1] == NULL ? cursor_cells[0] : cursor_cells;
 }
 
 static inline bool is_initial_state(const mbstate_t* state) { return mbsinit(state) != 0; }
