@@ -150,6 +150,14 @@ static inline int key_is_empty(void* key) { return pthread_getspecific(*(pthread
 
 static inline bool is_empty_elsewhere(pthread_key_t key) { return result_elsewhere(key_is_empty, &key); }
 
+static inline int runs_after_once_more(pthread_once_t* control) {
+  return pthread_once(control, count_run), routine_runs;
+}
+
+static inline int runs_after_c11_once_more(once_flag* control) {
+  return call_once(control, count_run), routine_runs;
+}
+
 // The runs of fork handlers: ten for each in the parent, and one for each that the child knows of.
 static inline int runs_around_fork(void) {
   pid_t child = fork();
