@@ -91,6 +91,8 @@ void rb_give_up(void) {
 void rb_unavailable(void) { end_case(ENDING_UNAVAILABLE, 0); }
 
 void report_signal(int signal, siginfo_t* info, void* context) {
+  // A stray access finds the same memory on every rung.
+  if (signal == SIGSEGV && info->si_code > 0 && map_slot_at(info->si_addr)) return;
   if (is_bystander()) {
     handle_signal(signal, NULL);
     long thread = RAW(gettid);

@@ -85,7 +85,8 @@ uint64_t checksum(const void* bytes, size_t size);
 // objects.c
 void map_read_only_slots(void);
 void map_all_slots(void);
-void objects_are_for(int parameter);  // Or for none, once all values are built.
+bool map_slot_at(const void* address);  // False unless it lies in a slot that was not mapped yet.
+void objects_are_for(int parameter);    // Or for none, once all values are built.
 void seal_objects(void);
 bool find_overrun(uint8_t* parameter);
 bool is_just_past_object(const void* address, uint8_t* parameter);
@@ -115,6 +116,7 @@ void restore_image(bool child_ran);  // A child's page faults are not in this pr
 
 // mediation.c
 bool can_mediate(void);
+void run_without_chance(void (*action)(void));  // The random bytes that it asks for are always the same.
 void prepare_mediation(void);
 void start_mediation(void);
 long mediate(long number, const long* arguments);

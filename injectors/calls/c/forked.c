@@ -81,7 +81,8 @@ static struct patience patience_for(const struct observation* observation) {
   const long timeout = (long)SHARED->request.timeout_ms * MILLISECOND;
   if (case_may_wait(observation)) return (struct patience){0, 5 * MILLISECOND, timeout, ENDING_BLOCKED};
   long share = 1;
-  if (hangs.defined != NULL) share = rb_compare(&hangs.defined->holds, &observation->holds, sizeof observation->holds) == 0 ? 100 : 10;
+  if (hangs.defined != NULL)
+    share = rb_compare(&hangs.defined->holds, &observation->holds, sizeof observation->holds) == 0 ? 100 : 10;
   struct patience patience = {timeout / 4 / share, timeout / share, 30 * timeout, ENDING_OUT_OF_TIME};
   if (any_holds(observation, &SHARED->request.slow)) patience.cpu = timeout / 100;
   if (case_is_undefined(observation)) {

@@ -182,13 +182,17 @@ long mediate(long number, const long* arguments) {
   return effect & SPECIAL ? mediate_special(number, arguments) : pass_as(effect, number, arguments);
 }
 
+static void answer_trap(siginfo_t* info, ucontext_t* context, long (*answer)(long, const long*)) {
+  long arguments[6];
+  for (int i = 0; i < 6; i++) arguments[i] = trapped_argument(context, i);
+  set_trapped_result(context, answer(info->si_syscall, arguments));
+}
+
 static void trap(int signal, siginfo_t* info, void* interrupted) {
   (void)signal;
   ucontext_t* context = interrupted;
   fork_unless(info->si_code == TRAPPED_BY_DISPATCH && (int)info->si_arch == NATIVE_SYSTEM_CALLS);
-  long arguments[6];
-  for (int i = 0; i < 6; i++) arguments[i] = trapped_argument(context, i);
-  set_trapped_result(context, mediate(info->si_syscall, arguments));
+  answer_trap(info, context, mediate);
   if (done.changed_mask) *(uint64_t*)&context->uc_sigmask = done.apparent_mask & ~reserved_signals;
 }
 
@@ -197,6 +201,25 @@ static long dispatch(void) {
 }
 
 bool can_mediate(void) { return dispatch() == 0 && RAW(prctl, DISPATCH, DISPATCH_OFF) == 0; }
+
+static long pass_without_chance(long number, const long* arguments) {
+  const long result = pass(number, arguments);
+  if (number == SYS_getrandom && result > 0) fill_bytes((void*)arguments[0], 0x5a, (size_t)result);
+  return result;
+}
+
+static void trap_chance(int signal, siginfo_t* info, void* context) {
+  (void)signal;
+  answer_trap(info, context, pass_without_chance);
+}
+
+void run_without_chance(void (*action)(void)) {
+  handle_signal(SIGSYS, trap_chance);
+  dispatch();
+  action();
+  RAW(prctl, DISPATCH, DISPATCH_OFF);
+  handle_signal(SIGSYS, NULL);
+}
 
 void start_mediation(void) {
   if (dispatch() != 0) end_process(1);

@@ -29,6 +29,14 @@ void map_all_slots(void) {
   while (slots_mapped < SLOTS) map_at(slot_start(slots_mapped++), SLOT_SIZE, MAP_PRIVATE);
 }
 
+bool map_slot_at(const void* address) {
+  const size_t offset = (size_t)((const char*)address - OBJECTS_START), stride = SLOT_SIZE + page_size;
+  if (offset / stride < slots_mapped || offset / stride >= SLOTS || offset % stride >= SLOT_SIZE)
+    return false;
+  map_all_slots();
+  return true;
+}
+
 // A read-only page is filled through a second mapping, which takes no system call.
 void map_read_only_slots(void) {
   map_at(READ_ONLY_ALIASES, READ_ONLY_SLOTS * page_size, MAP_SHARED);

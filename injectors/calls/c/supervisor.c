@@ -34,10 +34,15 @@ static void forget_preload(char** environment) {
   *kept = NULL;
 }
 
-// Otherwise nearly every case would pay for starting the heap. The allocator is tried in a child first.
-static void start_heap(void) {
+static void use_heap(void) {
   void* (*volatile allocate)(size_t) = malloc;
   void (*volatile release)(void*) = free;
+  release(allocate(4096));
+}
+
+// Otherwise nearly every case would pay for starting the heap. The allocator is tried in a child first. It
+// marks freed memory with a random key, which would make calls on dangling pointers unrepeatable.
+static void start_heap(void) {
   int status = 1;
   const long trial = RAW(clone, SIGCHLD);
   if (trial != 0) {
@@ -45,7 +50,7 @@ static void start_heap(void) {
     end_all_children();
     if (status != 0) return;
   }
-  release(allocate(4096));
+  run_without_chance(use_heap);
   if (trial == 0) end_process(0);
 }
 
