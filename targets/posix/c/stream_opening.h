@@ -1,7 +1,9 @@
 // Tries out streams that a call has just opened, positioned or locked.
 #pragma once
 
+#include <pthread.h>
 #include <stdio.h>
+#include <sys/wait.h>
 
 #include "../../../typevalues/c/stream_arguments.h"
 #include "stream_effects.h"
