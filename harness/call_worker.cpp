@@ -170,7 +170,9 @@ class BatchWork {
   bool confirm(const std::vector<Alike>& failures) {
     std::vector<size_t> examples;
     for (const Alike& alike : failures) {
-      if (!seen_[alike.rows[0]].forked) examples.push_back(alike.rows[0]);
+      // A hang has been confirmed by its long wait, and a machine that went down by a fresh boot.
+      const bool is_doubtful = alike.verdict.is_defect() && alike.verdict.graded > Class::restart;
+      if (is_doubtful || !seen_[alike.rows[0]].forked) examples.push_back(alike.rows[0]);
     }
     observe(examples, Isolation::fork);
     std::vector<size_t> doubted;

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # Installs the Debian packages of the named lists in scripts/packages/. A line "a | b" takes either.
 install_packages() {
-  local list line name missing=() wanted=() as_root=() installed
+  local list line name names missing=() wanted=() as_root=() installed
   for list in "$@"; do
     mapfile -t -O "${#wanted[@]}" wanted < <(grep -v '^\(#\|$\)' "$root/scripts/packages/$list")
   done
@@ -14,8 +14,9 @@ install_packages() {
       echo "robust: this system has no apt. Install its equivalents of: ${wanted[*]}" >&2
     return
   fi
-  # shellcheck disable=SC2016,SC2046
-  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' $(echo "${wanted[*]//|/}") 2>/dev/null || true)
+  read -r -a names <<<"${wanted[*]//|/}"
+  # shellcheck disable=SC2016
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${names[@]}" 2>/dev/null || true)
   for line in "${wanted[@]}"; do
     for name in ${line//|/}; do
       [[ $'\n'$installed$'\n' != *$'\n'"installed $name"$'\n'* ]] || continue 2

@@ -143,6 +143,6 @@ static inline int niceness_of(pid_t process) {
 }
 
 static inline int become_nicer(int step) {
-  syscall(SYS_setpriority, PRIO_PROCESS, 0, niceness_of(0) + step);
+  syscall(SYS_setpriority, PRIO_PROCESS, 0, (niceness_of(0) > 0 ? niceness_of(0) : 0) + step);
   return 0;
 }
