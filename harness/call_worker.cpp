@@ -219,6 +219,7 @@ class BatchWork {
           FormCases{.name = batch_.form, .parameters = batch_.parameters, .picks = picks}.case_name(0);
       if (run_.campaign.store().wants_reproducer(own.id, batch_.number)) {
         std::vector<const Choice*> values;
+        values.reserve(picks.size());
         for (size_t i = 0; i < picks.size(); ++i) values.push_back(subject_.parameters[i].choices[picks[i]]);
         own.reproducer = run_.reproducers.files(own, {judge_, alike.verdict, seen, values});
       }

@@ -31,8 +31,8 @@ struct SupportName {
 class Support {
  public:
   Support() = default;
-  Support(Support&&) = default;
-  Support& operator=(Support&&) = default;
+  Support(const Support&) = delete;
+  Support& operator=(const Support&) = delete;
 
   // Throws if the file defines a name again.
   void load(const std::filesystem::path& file);

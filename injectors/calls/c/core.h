@@ -112,7 +112,7 @@ bool reset_fixture(void);
 
 // image.c
 bool take_image(void);
-void restore_image(bool child_ran);  // A child's page faults are not in this process's count.
+void restore_image(bool unsure);  // Unsure of the count of page faults: a child's are not in it.
 
 // mediation.c
 bool can_mediate(void);

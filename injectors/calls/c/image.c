@@ -1,18 +1,20 @@
 // Puts every private, writable page of the process back as it was.
 //
-// Pages with content are copied back after each case. The others are zero and absent, so a write to one, by
-// the process or by the kernel, raises the count of page faults. Only then are they looked at: a few stay,
-// to be cleared after each case, and the rest are dropped again.
+// At first each page is either absent or shared with the supervisor, so a write to one, by the process or by
+// the kernel, raises the count of page faults. Only then are they looked at. A page with content that has
+// become the process's own is copied back after each case from then on. Of those that were absent, a few
+// stay, to be cleared after each case, and the rest are dropped again.
 #include <sys/resource.h>
 
 #include "core.h"
 
 enum {
   MAX_RUNS = 256,
+  MAX_SAVED_BYTES = 1 << 20,
   MAX_KEPT = 48,
   FEW_KEPT = 16,
   CASES_BETWEEN_DROPS = 128,
-  MAX_ABSENT_BYTES = 128 << 20,  // Beyond this, or a full image, forking is cheaper.
+  MAX_ABSENT_BYTES = 128 << 20,  // Beyond either, forking is cheaper.
 };
 
 struct run {
@@ -27,13 +29,20 @@ struct runs {
 
 static struct image {
   struct runs saved, absent;
+  struct {
+    char* page;
+    const char* content;
+  } written[MAX_SAVED_BYTES / 4096];
+  size_t written_count;
+  const char* next_content;
+  struct run dropping;
   char* kept[MAX_KEPT];
   size_t kept_count;
   unsigned cases;
   long faults;
   struct floating_state floating;
   char maps[128 << 10];
-  _Alignas(64) char content[1 << 20];
+  _Alignas(64) char content[MAX_SAVED_BYTES];
 }* const image = (struct image*)OWN->image;
 _Static_assert(sizeof *image <= sizeof OWN->image, "the image has its own room");
 
@@ -56,8 +65,15 @@ static bool add_page(struct runs* runs, char* page) {
 
 static long open_page_map(void) { return RAW(openat, AT_FDCWD, "/proc/self/pagemap", O_RDONLY); }
 
-// Tells `visit` whether each page is in memory or in swap, until it returns false.
-static inline bool for_each_page(long page_map, struct run run, bool (*visit)(char* page, bool exists)) {
+static bool exists(uint64_t entry) { return entry >> 62 != 0; }  // In memory or in swap.
+
+// In swap, or mapped by no other process and not from a file.
+static bool may_be_written(uint64_t entry) {
+  return entry >> 62 & 1 || (entry >> 56 & 1 && !(entry >> 61 & 1));
+}
+
+// Gives `visit` each page's entry, until it returns false.
+static inline bool for_each_page(long page_map, struct run run, bool (*visit)(char* page, uint64_t entry)) {
   uint64_t entries[1024];
   for (size_t done = 0, pages = run.size / page_size; done < pages; done += COUNT(entries)) {
     const size_t count = pages - done < COUNT(entries) ? pages - done : COUNT(entries);
@@ -65,18 +81,18 @@ static inline bool for_each_page(long page_map, struct run run, bool (*visit)(ch
         (long)count * 8)
       return false;
     for (size_t i = 0; i < count; i++) {
-      if (!visit(run.start + (done + i) * page_size, entries[i] >> 62 != 0)) return false;
+      if (!visit(run.start + (done + i) * page_size, entries[i])) return false;
     }
   }
   return true;
 }
 
-static bool sort_anonymous_page(char* page, bool exists) {
-  return add_page(exists ? &image->saved : &image->absent, page);
+static bool sort_anonymous_page(char* page, uint64_t entry) {
+  return add_page(exists(entry) ? &image->saved : &image->absent, page);
 }
 
-static bool sort_file_page(char* page, bool exists) {
-  (void)exists;
+static bool sort_file_page(char* page, uint64_t entry) {
+  (void)entry;
   return add_page(&image->saved, page);
 }
 
@@ -100,11 +116,8 @@ static bool sort_mapping(long page_map, const char* line) {
 }
 
 static void restore_known_pages(void) {
-  const char* content = image->content;
-  for (const struct run* run = image->saved.run; run < image->saved.run + image->saved.count; run++) {
-    copy_bytes(run->start, content, run->size);
-    content += run->size;
-  }
+  for (size_t i = 0; i < image->written_count; i++)
+    copy_bytes(image->written[i].page, image->written[i].content, page_size);
   for (size_t i = 0; i < image->kept_count; i++) fill_bytes(image->kept[i], 0, page_size);
   restore_floating_state(&image->floating);
 }
@@ -125,20 +138,30 @@ bool take_image(void) {
     content += run->size;
   }
   save_floating_state(&image->floating);
-  restore_known_pages();
-  image->faults = page_faults();
+  restore_image(true);
   return true;
 }
 
-static struct run dropping;
-
-static void drop(void) {
-  if (dropping.size > 0) RAW(madvise, dropping.start, dropping.size, MADV_DONTNEED);
-  dropping.size = 0;
+static bool settle_saved_page(char* page, uint64_t entry) {
+  const char* content = image->next_content;
+  image->next_content += page_size;
+  if (!may_be_written(entry)) return true;
+  size_t i = 0;
+  while (i < image->written_count && image->written[i].page != page) i++;
+  if (i < image->written_count) return true;
+  image->written[image->written_count].page = page;
+  image->written[image->written_count++].content = content;
+  copy_bytes(page, content, page_size);
+  return true;
 }
 
-static bool settle_page(char* page, bool exists) {
-  if (!exists) return true;
+static void drop(void) {
+  if (image->dropping.size > 0) RAW(madvise, image->dropping.start, image->dropping.size, MADV_DONTNEED);
+  image->dropping.size = 0;
+}
+
+static bool settle_absent_page(char* page, uint64_t entry) {
+  if (!exists(entry)) return true;
   for (size_t i = 0; i < image->kept_count; i++) {
     if (image->kept[i] == page) return true;
   }
@@ -147,21 +170,25 @@ static bool settle_page(char* page, bool exists) {
     fill_bytes(page, 0, page_size);
     return true;
   }
-  if (dropping.start + dropping.size != page) drop();
-  if (dropping.size == 0) dropping.start = page;
-  dropping.size += page_size;
+  if (image->dropping.start + image->dropping.size != page) drop();
+  if (image->dropping.size == 0) image->dropping.start = page;
+  image->dropping.size += page_size;
   return true;
 }
 
-void restore_image(bool child_ran) {
+void restore_image(bool unsure) {
   // Pages that one stretch of cases needed would otherwise burden all that follow.
   if (++image->cases >= CASES_BETWEEN_DROPS && image->kept_count > FEW_KEPT)
     image->cases = 0, image->kept_count = 0;
   restore_known_pages();
-  if (!child_ran && image->cases != 0 && page_faults() == image->faults) return;
+  if (!unsure && image->cases != 0 && page_faults() == image->faults) return;
   const long page_map = open_page_map();
+  image->next_content = image->content;
+  for (size_t i = 0; i < image->saved.count; i++) {
+    if (!for_each_page(page_map, image->saved.run[i], settle_saved_page)) end_process(1);
+  }
   for (size_t i = 0; i < image->absent.count; i++) {
-    if (!for_each_page(page_map, image->absent.run[i], settle_page)) end_process(1);
+    if (!for_each_page(page_map, image->absent.run[i], settle_absent_page)) end_process(1);
   }
   drop();
   RAW(close, page_map);

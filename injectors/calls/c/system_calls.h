@@ -18,7 +18,7 @@ enum effect {
 
 // clang-format off
 static const uint8_t effects[] = {
-#define IS(name, what) [SYS_##name] = LISTED | (what)
+#define IS(name, what) [SYS_##name] = (LISTED | (what))
   IS(getpid, 0), IS(getppid, 0), IS(gettid, 0), IS(getuid, 0), IS(geteuid, 0), IS(getgid, 0), IS(getegid, 0),
   IS(getresuid, 0), IS(getresgid, 0), IS(getgroups, 0), IS(getpgid, 0), IS(getsid, 0), IS(getpriority, 0),
   IS(getrlimit, 0), IS(getrusage, 0), IS(getcwd, 0), IS(getcpu, 0), IS(getrandom, 0), IS(uname, 0),
