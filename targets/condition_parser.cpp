@@ -34,7 +34,7 @@ Condition make(Form form, Sort sort, std::string_view text, std::vector<Conditio
   return std::make_shared<const Term>(std::move(term));
 }
 
-const Condition& truth(const Condition& condition) {
+Condition truth(const Condition& condition) {
   if (condition->sort == Sort::number || condition->sort == Sort::pointer) {
     refuse(fmt::format("\"{}\" is not a truth value: compare it with {}", to_text(condition),
                        condition->sort == Sort::number ? "0" : "NULL"));
@@ -42,13 +42,13 @@ const Condition& truth(const Condition& condition) {
   return condition;
 }
 
-const Condition& number(const Condition& condition) {
+Condition number(const Condition& condition) {
   if (condition->sort == Sort::pointer)
     refuse(fmt::format("\"{}\" is a pointer, not a number", to_text(condition)));
   return condition;
 }
 
-const Condition& pointer(const Condition& condition) {
+Condition pointer(const Condition& condition) {
   if (condition->sort == Sort::number || condition->sort == Sort::truth) {
     refuse(fmt::format("\"{}\" is not a pointer", to_text(condition)));
   }
@@ -77,7 +77,7 @@ class Parser {
   Parser(std::string_view text, const Scope& scope) : tokens_(c_tokens(text)), scope_(scope) {}
 
   Condition expression() {
-    const Condition first = operators(1);
+    Condition first = operators(1);
     if (!take("?")) return first;
     const Condition then = deeper([&] { return expression(); });
     expect(":");

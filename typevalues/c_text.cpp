@@ -99,7 +99,7 @@ std::string rename(std::string_view source,
   const char* copied = source.data();
   for (const CName& name : c_names(source)) {
     if (const std::optional<std::string> other = replacement(name)) {
-      renamed.append(copied, name.text.data()).append(*other);
+      renamed.append(copied, name.text.begin()).append(*other);
       copied = name.text.data() + name.text.size();
     }
   }

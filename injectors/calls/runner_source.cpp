@@ -67,7 +67,7 @@ std::string probe_text(const Type& type, const Fact& fact) {
                                            type.name, name,
                                            number ? "" : suggestion(name, type.fact_names())));
     }
-    text.append(copied, tokens[i].text.data()).append(fmt::format("is[{}]", *number));
+    text.append(copied, tokens[i].text.begin()).append(fmt::format("is[{}]", *number));
     copied = name.data() + name.size();
   }
   return text.append(copied);

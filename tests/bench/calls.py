@@ -1,6 +1,6 @@
 """The speed of `robust run` beside the fork floor, in wall-clock time for the whole command.
 
-    scripts/bench calls [full] [groups] [jobs] [start] [scale] [isolation]
+    scripts/bench calls [full] [reach] [groups] [jobs] [start] [scale] [isolation]
 """
 
 import os
@@ -15,6 +15,24 @@ import _runs
 
 CORES = len(os.sched_getaffinity(0))
 GROUPS = [["unistd.h", "fcntl.h", "sys/stat.h", "sys/socket.h", "stdio.h"], ["string.h", "wchar.h", "math.h"]]
+
+
+def print_reach(results):
+    report = _runs.report(results)
+    totals, tested = report["totals"], [target for target in report["targets"] if target["cases"] > 0]
+    print(f"{len(tested):,} functions tested, {len(report['missing'])} missing;"
+          f" {totals['not_run']} cases not run, {totals['setup_failed']} not set up")
+    for parts in (tested, report["headers"]):
+        largest = max(parts, key=lambda part: part["cases"])
+        print(f"largest share of the cases: {largest['name']}, {largest['cases'] / totals['cases']:.1%}")
+    with_parameters, succeeding = set(), set()
+    for target, case, expected, graded, _ in _runs.cases(results):
+        if case:
+            with_parameters.add(target)
+            if expected == "succeed" and graded == "pass":
+                succeeding.add(target)
+    print(f"{len(succeeding) / len(with_parameters):.1%} of the functions with parameters have a case that shall succeed and does")
+    print(subprocess.check_output([_runs.ROBUST, "list", "--results", results], text=True).splitlines()[-1])
 
 
 def main(folder, parts):
@@ -33,9 +51,11 @@ def main(folder, parts):
     # With one case for each value, the second run is the first without its compiling.
     cold = _runs.run(full, "--strength", "1")[0] - _runs.run(full, "--strength", "1")[0]
     print(f"a cold cache adds {cold:.1f} s")
-    if parts & {"full", "jobs", "isolation"}:
+    if parts & {"full", "reach", "jobs", "isolation"}:
         seconds = measure("posix", full)
         print(f"report: {_runs.timed(_runs.ROBUST, 'report', full)[0]:.2f} s")
+    if "reach" in parts:
+        print_reach(full)
     if "groups" in parts:
         for headers in GROUPS:
             names = [target["name"] for target in _runs.report(full)["targets"] if target["header"] in headers]
@@ -56,4 +76,4 @@ def main(folder, parts):
 
 
 with tempfile.TemporaryDirectory() as scratch:
-    main(Path(scratch), set(sys.argv[1:]) or {"full", "groups", "jobs", "start", "scale", "isolation"})
+    main(Path(scratch), set(sys.argv[1:]) or {"full", "reach", "groups", "jobs", "start", "scale", "isolation"})

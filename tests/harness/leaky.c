@@ -35,9 +35,9 @@ static void* wait_for_ever(void* unused) {
 static void handle(int number) { (void)number; }
 
 // Deep below anything that a call usually touches.
-__attribute__((noinline)) static char deep_stack(char mark) {
-  volatile char area[300000];
-  const char was = area[100];
+__attribute__((noinline)) static int deep_stack(unsigned char mark) {
+  volatile unsigned char area[300000];
+  const int was = area[100];
   if (mark != 0) area[100] = mark;
   return was;
 }

@@ -107,16 +107,10 @@ TEST_CASE("no case sees what an earlier one left, on any rung") {
 
 TEST_CASE("the fast rungs give the verdicts of a fork, with any number of jobs") {
   const Bench bench;
-  const Words sample{
-      "posix",
-      "--strength",
-      "1",
-      "--random",
-      "3",
-      "--only",
+  const std::string functions =
       "str[c-l]*,mem*,wcsto*,f[gp]ut*,fgets,snprintf,sscanf,read,write,open,mkdir,poll,accept,pow,malloc,"
-      "realloc,mmap,"
-      "setsid,nice,sig*set,sigaction,sem_*wait,pthread_mutex_*lock,mktime,regcomp,mbrtowc,exit"};
+      "realloc,mmap,setsid,nice,sig*set,sigaction,sem_*wait,pthread_mutex_*lock,mktime,regcomp,mbrtowc,exit";
+  const Words sample{"posix", "--strength", "1", "--random", "3", "--only", functions};
   Words forked = sample;
   forked.insert(forked.end(), {"--isolation", "fork", "--jobs", "3"});
   const json fast = bench.run("fast", sample);

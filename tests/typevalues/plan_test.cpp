@@ -29,6 +29,7 @@ std::vector<Row> rows_of(const Plan& plan, size_t width, std::uint64_t step = 1 
   for (std::uint64_t first = 0; first < plan.slots(); first += step)
     count += plan.rows(first, first + step, picks);
   std::vector<Row> rows;
+  rows.reserve(count);
   for (size_t i = 0; i < count; ++i)
     rows.emplace_back(picks.data() + i * width, picks.data() + (i + 1) * width);
   return rows;

@@ -13,7 +13,7 @@ static inline char* text_from(const void* bytes, size_t size) {
 
 // Fills `size` bytes with `pattern` over and over, and returns their end.
 static inline char* fill_with(char* into, const char* pattern, size_t size) {
-  size_t done = strlen(pattern) < size ? strlen(pattern) : size;
+  size_t done = strnlen(pattern, size);
   memcpy(into, pattern, done);
   for (; done < size; done *= 2) memcpy(into + done, into, done < size - done ? done : size - done);
   return into + size;
