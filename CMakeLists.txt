@@ -43,7 +43,7 @@ function(robust_library name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC fmt::fmt PkgConfig::xxhash Threads::Threads ${ARGN})
   install(DIRECTORY ./ DESTINATION ${CMAKE_INSTALL_DATADIR}/robust/${name} FILES_MATCHING
-    REGEX "\\.(toml|c|in)$" REGEX "/c/[^/]*\\.h$")
+    REGEX "\\.(toml|c|in|sh)$" REGEX "/c/[^/]*\\.h$")
 endfunction()
 
 add_subdirectory(typevalues)

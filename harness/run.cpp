@@ -27,6 +27,8 @@ struct RunOptions {
   std::string isolation = "auto";
   std::string preload;
   std::string compiler = "cc";
+  std::string sysroot;
+  std::string libc_build;
   std::string cflags;
   std::string ldflags;
   CampaignOptions campaign{.timeout = 2s, .memory = 1 << 30};
@@ -42,13 +44,19 @@ Strength strength_of(const std::string& text) {
   return {static_cast<unsigned>(std::stoi(text))};
 }
 
-Toolchain toolchain_of(const RunOptions& options, const Suite& suite) {
+Toolchain toolchain_of(const RunOptions& options, const Suite& suite, const std::filesystem::path& data) {
   Toolchain toolchain{split_words(options.compiler),
                       split_words(options.cflags),
                       split_words(options.ldflags),
                       {},
                       options.campaign.environment()};
   if (toolchain.compiler.empty()) throw std::runtime_error("--cc names no compiler");
+  if (!options.sysroot.empty() && !options.libc_build.empty())
+    throw std::runtime_error("--sysroot and --libc-build each name the C library: give one");
+  if (!options.sysroot.empty())
+    toolchain.system = stage_system("sysroot", options.sysroot, toolchain.compiler, data);
+  if (!options.libc_build.empty())
+    toolchain.system = stage_system("libc-build", options.libc_build, toolchain.compiler, data);
   for (const std::filesystem::path& folder : suite.own_folders())
     toolchain.cflags.push_back("-I" + folder.string());
   if (!options.preload.empty()) {
@@ -89,6 +97,7 @@ System system_of(const Greeting& greeting, const LoadedCode& loaded, const Toolc
   System system{greeting.kernel, loaded.libc_name(), greeting.machine, sandbox_kind()};
   for (const LoadedCode::Object& library : loaded.libraries())
     system.loaded.push_back({library.host, build_id(library.host)});
+  if (toolchain.system) loaded.check_origin(*toolchain.system, toolchain.preload);
   if (toolchain.preload.empty()) return system;
   const auto preload = std::ranges::find(system.loaded, toolchain.preload.string(), &LoadedObject::path);
   if (preload == system.loaded.end())
@@ -126,7 +135,7 @@ int run(const RunOptions& options) {
   const std::filesystem::path data = data_folder();
   Suite suite(options.suite, options.profile, data);
   const std::vector<Contract> contracts = suite.contracts(options.only);
-  const Toolchain toolchain = toolchain_of(options, suite);
+  const Toolchain toolchain = toolchain_of(options, suite, data);
   const BuiltRunner built = cached_runner(suite, contracts, toolchain, data, common.jobs, [&] {
     spdlog::info("compiling the runner against this system's headers; it is kept for later runs");
   });
@@ -173,6 +182,8 @@ Action declare_run(Options& options) {
   options.choice("--isolation", {"auto", "fork"}, given->isolation, "fork: a fresh process for every case");
   options.text("--preload", "LIB", given->preload, "Test with this library interposed");
   options.text("--cc", "CC", given->compiler, "The compiler for the runner, and so the C library: musl-gcc");
+  options.text("--sysroot", "DIR", given->sysroot, "Test the release that is unpacked there");
+  options.text("--libc-build", "DIR", given->libc_build, "Test the glibc or musl that was built there");
   options.text("--cflags", "FLAGS", given->cflags, "For compiling the runner");
   options.text("--ldflags", "FLAGS", given->ldflags, "For linking the runner");
   given->campaign.declare(options);

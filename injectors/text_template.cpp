@@ -5,9 +5,15 @@ namespace robust {
 std::string filled(std::string_view pattern, const std::map<std::string_view, std::string>& values) {
   std::string text;
   for (size_t start = 0; (start = pattern.find('@')) != std::string_view::npos;) {
-    const size_t end = pattern.find('@', start + 1);
-    text.append(pattern.substr(0, start)).append(values.at(pattern.substr(start + 1, end - start - 1)));
-    pattern.remove_prefix(end + 1);
+    text.append(pattern.substr(0, start));
+    pattern.remove_prefix(start + 1);
+    const size_t end = pattern.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
+    if (end == 0) {
+      text += '@';  // As in the shell's "$@".
+    } else {
+      text.append(values.at(pattern.substr(0, end)));
+      pattern.remove_prefix(end + 1);
+    }
   }
   return text.append(pattern);
 }

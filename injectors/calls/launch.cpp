@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "sandbox/program.h"
+#include "sandbox/system_root.h"
 
 namespace robust {
 
@@ -11,7 +12,9 @@ Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain
                  std::chrono::milliseconds timeout) {
   // The same path everywhere, because its length would shift the stack.
   const std::filesystem::path inside = "/robust/runner";
-  Launch launch{.policy = {.visible = library_files(runner),
+  const OtherSystem system = toolchain.system.value_or(OtherSystem{.root = "/"});
+  Launch launch{.policy = {.system_root = system.root,
+                           .visible = library_files(runner, system.root),
                            .limits = {.memory = memory, .address_space = memory},
                            .supervises = true,
                            .adaptable = true},
@@ -19,11 +22,17 @@ Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain
                 .timeout = timeout};
   std::vector<Visible>& visible = launch.policy.visible;
   std::erase_if(visible, [&](const Visible& path) { return std::filesystem::equivalent(path.host, runner); });
+  // The stage holds links, which lead to files that are shown too.
+  std::erase_if(visible,
+                [&](const Visible& path) { return toolchain.system && is_below(path.host, system.stage); });
+  for (const std::filesystem::path& path : system.visible) visible.push_back({path, path});
+  launch.command.environment.insert(launch.command.environment.end(), system.environment.begin(),
+                                    system.environment.end());
   visible.push_back({runner, inside});
   for (const std::filesystem::path& path : readable) visible.push_back({path, path});
   if (toolchain.preload.empty()) return launch;
 
-  for (const Visible& needed : library_files(toolchain.preload)) visible.push_back(needed);
+  for (const Visible& needed : library_files(toolchain.preload, system.root)) visible.push_back(needed);
   if (!read_elf(toolchain.preload))
     throw std::runtime_error(toolchain.preload.string() + " is not a shared library");
   // The loader splits LD_PRELOAD at blanks and colons, and has no way to quote them.

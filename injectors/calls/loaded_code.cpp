@@ -7,6 +7,7 @@
 
 #include "sandbox/files.h"
 #include "sandbox/symbols.h"
+#include "sandbox/system_root.h"
 
 namespace robust {
 namespace {
@@ -59,6 +60,19 @@ LoadedCode::LoadedCode(const Greeting& greeting, const Launch& launch) {
   if (!greeting.glibc.empty()) return;
   const std::string file = libraries_.empty() ? "" : read_file(libraries_[0].host);
   libc_name_ = file.find("musl libc") != std::string::npos ? "musl" + musl_version(file) : "unknown";
+}
+
+void LoadedCode::check_origin(const OtherSystem& system, const fs::path& preload) const {
+  if (libraries_.empty() || !is_libc(libraries_[0]))
+    throw std::runtime_error("the runner loaded no shared C library, so not that of " +
+                             system.folder.string());
+  for (const Object& object : libraries_) {
+    if (is_below(object.host, system.folder) || object.host == preload) continue;
+    if (is_libc(object) || fs::exists(system.stage / "lib" / object.inside.filename())) {
+      throw std::runtime_error(fmt::format("the runner loaded {}, and not the one in {}",
+                                           object.host.string(), system.folder.string()));
+    }
+  }
 }
 
 CrashSite LoadedCode::site_of(std::uint64_t instruction) const {

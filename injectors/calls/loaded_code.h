@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "classifiers/call_finding.h"
+#include "injectors/calls/other_system.h"
 #include "injectors/calls/runner.h"
 
 namespace robust {
@@ -26,6 +27,8 @@ class LoadedCode {
   const std::vector<Object>& libraries() const { return libraries_; }
   const std::string& libc_name() const { return libc_name_; }  // "glibc 2.36"
   CrashSite site_of(std::uint64_t instruction) const;
+  // Throws unless the C library, and every other library that `system` has, was loaded from there.
+  void check_origin(const OtherSystem& system, const std::filesystem::path& preload) const;
 
  private:
   std::vector<Object> libraries_;

@@ -7,6 +7,7 @@
 #include "injectors/calls/call_text.h"
 #include "injectors/calls/reproducer_case.h"
 #include "injectors/quoting.h"
+#include "injectors/text_template.h"
 #include "sandbox/files.h"
 #include "typevalues/c_definitions.h"
 
@@ -50,6 +51,7 @@ ReproducerWriter::ReproducerWriter(const Support& support, const BuiltRunner& bu
   instruments_.load(own / "c/instruments.h");
   script_ = read_file(own / "run.sh.in");
   fixed_files_["reproducer.h"] = replaced(read_file(own / "c/reproducer.h"), "../../../c/", "");
+  fixed_files_["system.sh"] = read_file(own / "system.sh");
   fixed_files_["confinement.h"] = read_file(data / "injectors/c/confinement.h");
   fixed_files_["confinement.c"] = with_private_names(read_file(data / "injectors/c/confinement.c"));
   const std::string preload = toolchain.preload.empty() ? "" : read_file(toolchain.preload);
@@ -65,6 +67,8 @@ std::string ReproducerWriter::settings(const FailedCase& failed) const {
     lines += fmt::format("#define PRELOAD {}\n", c_literal(toolchain_.preload.string()));
   std::string visible;
   for (const Visible& path : launch_.policy.visible) {
+    // run.sh shows those of the system that it is given.
+    if (toolchain_.system && std::ranges::count(toolchain_.system->visible, path.host) > 0) continue;
     if (path.inside == path.host && path.host != toolchain_.preload)
       visible += " " + c_literal(path.host.string()) + ",";
   }
@@ -84,11 +88,11 @@ std::string ReproducerWriter::script(const Contract& contract) const {
     if (built_.left_out.contains(library_key(library))) continue;
     for (const std::string& word : link_words(library)) ldflags.push_back(word);
   }
-  // From the last to the first, so that no mark is looked for in a user's text.
-  std::string text = replaced(script_, "@LDFLAGS@", for_eval(ldflags));
-  text = replaced(text, "@CFLAGS@", for_eval(toolchain_.cflags));
-  text = replaced(text, "@PRELOAD@", shell_word(toolchain_.preload.string()));
-  return replaced(text, "@COMPILER@", for_eval(toolchain_.compiler));
+  return filled(script_, {{"COMPILER", for_eval(toolchain_.compiler)},
+                          {"PRELOAD", shell_word(toolchain_.preload.string())},
+                          {"SYSTEM", shell_word(toolchain_.system ? toolchain_.system->folder.string() : "")},
+                          {"CFLAGS", for_eval(toolchain_.cflags)},
+                          {"LDFLAGS", for_eval(ldflags)}});
 }
 
 std::map<std::string, std::string> ReproducerWriter::files(const Finding& finding,

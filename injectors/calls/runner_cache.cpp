@@ -114,6 +114,8 @@ BuiltRunner cached_runner(const Suite& suite, std::span<const Contract> contract
     throw std::runtime_error(fmt::format(
         "the C compiler \"{}\" is missing: install gcc, or name another with --cc", toolchain.compiler[0]));
   }
+  if (toolchain.system)
+    toolchain.cflags.insert(toolchain.cflags.begin(), "@" + (toolchain.system->stage / "flags").string());
   const std::string tools =
       fmt::format("{}\n{}\n{}\n{}\n{}", stamp_of("/proc/self/exe"), stamp_of(toolchain.compiler[0]),
                   fmt::join(toolchain.compiler, "\t"), fmt::join(toolchain.cflags, "\t"),

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "injectors/calls/other_system.h"
 
 namespace robust {
 
@@ -13,6 +16,7 @@ struct Toolchain {
   std::vector<std::string> ldflags;
   std::filesystem::path preload;         // Absolute, or empty.
   std::vector<std::string> environment;  // NAME=VALUE
+  std::optional<OtherSystem> system;     // Nothing for the one that the compiler targets.
 };
 
 // Splits at blanks, as a shell does, with its quotes and backslashes but none of its expansions.

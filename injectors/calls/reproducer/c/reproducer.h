@@ -3,7 +3,8 @@
 //   cc repro.c -lm && ./a.out [LIBRARY]
 //
 // exits 1 if the fault is there, 0 if it is not, and 125 if it cannot tell. LIBRARY is interposed in place
-// of the one that the finding came from; "" stands for none.
+// of the one that the finding came from; "" stands for none. For another system, run.sh builds this file by
+// itself with -DSUPERVISOR, and starts it with LIBRARY PROGRAM ROOT [NAME=VALUE | /VISIBLE]...
 #pragma once
 
 #include <errno.h>
@@ -49,7 +50,25 @@
 #define CONTAINED false
 #endif
 
+#ifdef SUPERVISOR
+static void test_case(void) {}
+#else
 static void test_case(void);
+#endif
+
+// Adds those of `words` that are, or are not, absolute paths. Both lists end with a null.
+static inline char** account_extend(char* const* list, char* const* words, bool paths) {
+  size_t size = 0, most = 1;
+  while (list[size] != NULL) size++;
+  for (char* const* word = words; *word != NULL; word++) most++;
+  char** all = calloc(size + most, sizeof *all);
+  if (all == NULL) _exit(125);
+  for (; *words != NULL; words++) {
+    if ((**words == '/') == paths) all[size++] = *words;
+  }
+  for (char** place = all; *list != NULL;) *place++ = *list++;
+  return all;
+}
 
 // The case's process keeps its account here, since it may crash, or lose its standard output.
 static struct account {
@@ -117,13 +136,14 @@ static inline int account_judge(int status, bool waited) {
 static inline void account_interrupt(int number) { (void)number; }
 
 // The program starts again, so that only the case runs with the library interposed.
-static inline void account_start_case(int shared, char* self, const char* preload) {
+static inline void account_start_case(int shared, char* self, const char* preload, char* const* more) {
   char* interposed = NULL;
   dup2(shared, 3);
   // The loader splits LD_PRELOAD at blanks and colons, and has no way to quote them.
   if (strpbrk(preload, " :") != NULL && dup2(open(preload, O_RDONLY), 4) == 4) preload = "/proc/self/fd/4";
   if (*preload != '\0' && asprintf(&interposed, "LD_PRELOAD=%s", preload) < 0) _exit(125);
-  char* environment[] = {ENVIRONMENT interposed, NULL};
+  char** environment = account_extend((char*[]){ENVIRONMENT NULL}, more, false);
+  environment = account_extend(environment, (char*[]){interposed, NULL}, false);
   for (int standard = 0; standard <= 2; standard++) {
     close(standard);
     open("/dev/null", standard == 0 ? O_RDONLY : O_WRONLY);
@@ -185,13 +205,17 @@ static inline void account_run_case(char* preload) {
 int main(int count, char** arguments) {
   if (count == 3 && syscall(SYS_fcntl, 3, F_GET_SEALS) >= 0) account_run_case(arguments[2]);
   const char* named = count > 1 ? arguments[1] : getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : PRELOAD;
-  char *self = realpath("/proc/self/exe", NULL), *preload = *named != '\0' ? realpath(named, NULL) : "";
+  char* const* more = arguments + (count > 3 ? 3 : count);
+  const char* root = count > 3 ? *more++ : "/";
+  char *self = realpath(count > 3 ? arguments[2] : "/proc/self/exe", NULL),
+       *preload = *named != '\0' ? realpath(named, NULL) : "";
   if (preload == NULL) return account_verdict(125, "there is no ", named);
-  char* visible[] = {
+  char* usual[] = {
       self, "/etc/ld.so.cache", "/etc/services", "/etc/protocols", VISIBLE * preload ? preload : NULL, NULL};
-  account_leave_root(visible);
-  if (!CONTAINED || account_can_confine()) {
-    confine(&(struct confinement){"/", visible, "/tmp/case", "/dev/null"});
+  char** visible = account_extend(usual, more, true);
+  account_leave_root(account_extend(visible, (char*[]){(char*)root, NULL}, true));
+  if (!CONTAINED || root[1] != '\0' || account_can_confine()) {
+    confine(&(struct confinement){root, visible, "/tmp/case", "/dev/null"});
     setsid();
     const int network = socket(AF_INET, SOCK_DGRAM, 0);
     ioctl(network, SIOCSIFFLAGS, &(struct ifreq){.ifr_name = "lo", .ifr_flags = IFF_UP});
@@ -205,7 +229,7 @@ int main(int count, char** arguments) {
   account->due_status = -1;
   const pid_t child = fork();
   if (child < 0) return account_verdict(125, "no process", "");
-  if (child == 0) account_start_case(shared, self, preload);
+  if (child == 0) account_start_case(shared, self, preload, more);
   int status = 0;
   sigaction(SIGALRM, &(struct sigaction){.sa_handler = account_interrupt}, NULL);
   alarm(2 * SECONDS);
