@@ -54,6 +54,7 @@ class BatchWork {
     if (!confirm(failures)) failures = failures_among(rows);
     record(rows);
     for (const Alike& alike : failures) record(alike);
+    for (const std::string& console : runner_.take_unexplained()) note_crash(console);
     spdlog::debug("{}: {} cases, {} forked, {} blocked or out of time, {} us", contract_.name(), rows.size(),
                   std::ranges::count_if(seen_, &Observation::forked),
                   std::ranges::count_if(seen_, did_not_end),
@@ -206,6 +207,14 @@ class BatchWork {
       batch_.exercised.insert(clause_name(contract_, contract_.clauses[first_clause(exercised)]));
   }
 
+  // With no case to blame there is no finding, but a kernel's crash must not pass unseen.
+  void note_crash(const std::string& console) const {
+    if (run_.campaign.stopping()) return;
+    run_.campaign.store().put_note(
+        {.title = "The guest went down during " + contract_.name(),
+         .text = "No single case does that to a fresh boot: " + telling_line(console)});
+  }
+
   void record(const Alike& alike) {
     const size_t example = alike.rows[0];
     const Observation& seen = seen_[example];
@@ -222,6 +231,10 @@ class BatchWork {
         values.reserve(picks.size());
         for (size_t i = 0; i < picks.size(); ++i) values.push_back(subject_.parameters[i].choices[picks[i]]);
         own.reproducer = run_.reproducers.files(own, {judge_, alike.verdict, seen, values});
+      }
+      if (seen.ending == Observation::Ending::machine_down && !runner_.last_words().empty()) {
+        own.site = telling_line(runner_.last_words());
+        if (!own.reproducer.empty()) own.reproducer["console.txt"] = runner_.last_words();
       }
       finding = batch_.findings.insert(finding, std::move(own));
     }

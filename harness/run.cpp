@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
+#include <shared_mutex>
 
 #include "harness/call_worker.h"
 #include "harness/data_folder.h"
@@ -11,7 +13,9 @@
 #include "injectors/calls/launch.h"
 #include "injectors/calls/runner_cache.h"
 #include "sandbox/elf_file.h"
+#include "sandbox/files.h"
 #include "targets/suite.h"
+#include "typevalues/random.h"
 
 namespace robust {
 namespace {
@@ -29,6 +33,8 @@ struct RunOptions {
   std::string compiler = "cc";
   std::string sysroot;
   std::string libc_build;
+  std::string kernel;
+  std::string kernel_arguments;
   std::string cflags;
   std::string ldflags;
   CampaignOptions campaign{.timeout = 2s, .memory = 1 << 30};
@@ -93,8 +99,13 @@ std::vector<PlannedTarget> targets_of(std::span<const Contract> contracts, const
   return listed;
 }
 
-System system_of(const Greeting& greeting, const LoadedCode& loaded, const Toolchain& toolchain) {
-  System system{greeting.kernel, loaded.libc_name(), greeting.machine, sandbox_kind()};
+System system_of(const Greeting& greeting, const LoadedCode& loaded, const Toolchain& toolchain,
+                 const std::filesystem::path& kernel) {
+  System system{greeting.kernel, loaded.libc_name(), greeting.machine,
+                kernel.empty() ? sandbox_kind() : "namespaces"};
+  // Two builds of a kernel can have the same release.
+  if (!kernel.empty())
+    system.loaded.push_back({kernel, fmt::format("{:016x}", hash_of(read_file(kernel), 0))});
   for (const LoadedCode::Object& library : loaded.libraries())
     system.loaded.push_back({library.host, build_id(library.host)});
   if (toolchain.system) loaded.check_origin(*toolchain.system, toolchain.preload);
@@ -116,6 +127,37 @@ std::map<std::string, std::string> settings_of(const RunOptions& options, const 
           {"--ldflags", options.ldflags}};
 }
 
+GuestRerun rerun_of(const RunOptions& options) {
+  if (options.kernel.empty()) {
+    if (!options.kernel_arguments.empty()) throw std::runtime_error("--kernel-args needs --kernel");
+    return {};
+  }
+  std::error_code error;
+  GuestRerun rerun{std::filesystem::canonical(options.kernel, error), {options.suite}};
+  if (error) throw std::system_error(error, "--kernel: cannot read " + options.kernel);
+  const CampaignOptions& common = options.campaign;
+  std::vector<std::pair<const char*, std::string>> given{
+      {"--os-profile", options.profile},
+      {"--strength", options.strength},
+      {"--random", std::to_string(options.random)},
+      {"--seed", std::to_string(common.seed)},
+      {"--preload", options.preload},
+      {"--cc", options.compiler},
+      {"--sysroot", options.sysroot},
+      {"--libc-build", options.libc_build},
+      {"--kernel-args", options.kernel_arguments},
+      {"--cflags", options.cflags},
+      {"--ldflags", options.ldflags},
+      {"--timeout", fmt::format("{}ms", common.timeout.count())},
+      {"--memory", std::to_string(common.memory)}};
+  for (const std::string& variable : common.environment()) given.emplace_back("--env", variable);
+  for (const std::string& path : common.read) given.emplace_back("--read", path);
+  for (const auto& [option, value] : given) {
+    if (!value.empty()) rerun.arguments.push_back(fmt::format("{}={}", option, value));
+  }
+  return rerun;
+}
+
 Constants constants_of(const BuiltRunner& built, const Greeting& greeting) {
   Constants constants;
   for (const auto& [name, number] : built.index.constants) {
@@ -132,6 +174,7 @@ int run(const RunOptions& options) {
     throw std::runtime_error("--timeout: give between 100ms and 24h");
   const PlanOptions plan{strength_of(options.strength), options.random, common.seed};
   const Isolation isolation = options.isolation == "fork" ? Isolation::fork : Isolation::cheapest;
+  const GuestRerun rerun = rerun_of(options);
   const std::filesystem::path data = data_folder();
   Suite suite(options.suite, options.profile, data);
   const std::vector<Contract> contracts = suite.contracts(options.only);
@@ -141,27 +184,43 @@ int run(const RunOptions& options) {
   });
   CallSchedule schedule(contracts, built, plan);
 
-  const Launch launch = launch_of(built.program, toolchain, common.readable(), common.memory, common.timeout);
+  Launch launch = launch_of(built.program, toolchain, common.readable(), common.memory, common.timeout);
+  if (!rerun.kernel.empty()) {
+    use_guest(launch, toolchain, rerun.kernel, options.kernel_arguments);
+  } else if (read_elf(built.program).value_or(ElfFile{}).machine !=
+             read_elf("/proc/self/exe").value_or(ElfFile{}).machine) {
+    throw std::runtime_error("the runner is for another architecture: name a kernel for it with --kernel");
+  }
   auto first_runner = std::make_unique<Runner>(launch);
   const Greeting greeting = first_runner->greeting();
   const LoadedCode loaded(greeting, launch);
   Campaign campaign(common, {.job = "run",
                              .subject = options.suite,
                              .settings = settings_of(options, suite),
-                             .system = system_of(greeting, loaded, toolchain),
+                             .system = system_of(greeting, loaded, toolchain, rerun.kernel),
                              .targets = targets_of(contracts, built)});
   const Constants constants = constants_of(built, greeting);
-  const ReproducerWriter reproducers(suite.support(), built, toolchain, launch, data);
+  const ReproducerWriter reproducers(suite.support(), built, toolchain, launch, rerun, data);
   Survey survey(built, {options.random, common.seed}, isolation);
   const CallRun shared{campaign, built, constants, loaded, reproducers, survey, isolation};
   schedule.start(campaign);
+  if (!campaign.store().open_at_reboot().empty())
+    spdlog::warn("the machine went down during this run: what was under way is run a case at a time");
+  std::shared_mutex turn;
   campaign.work([&](unsigned worker) {
     std::unique_ptr<Runner> runner = worker == 0 ? std::move(first_runner) : nullptr;
     std::optional<CallBatch> batch = schedule.next(campaign);
     if (!batch) return;
     if (!runner) runner = std::make_unique<Runner>(launch);
     const std::stop_callback kill(campaign.stop_token(), [&] { runner->kill(); });
-    for (; batch; batch = schedule.next(campaign)) campaign.add(run_batch(*batch, *runner, shared));
+    for (; batch; batch = schedule.next(campaign)) {
+      // Should the machine go down again, only one case may have been under way.
+      const bool is_suspect = campaign.store().open_at_reboot().contains(batch->number);
+      std::unique_lock alone(turn, std::defer_lock);
+      std::shared_lock together(turn, std::defer_lock);
+      is_suspect ? alone.lock() : together.lock();
+      campaign.add(run_batch(*batch, *runner, shared));
+    }
   });
   return campaign.end();
 }
@@ -184,6 +243,8 @@ Action declare_run(Options& options) {
   options.text("--cc", "CC", given->compiler, "The compiler for the runner, and so the C library: musl-gcc");
   options.text("--sysroot", "DIR", given->sysroot, "Test the release that is unpacked there");
   options.text("--libc-build", "DIR", given->libc_build, "Test the glibc or musl that was built there");
+  options.text("--kernel", "IMAGE", given->kernel, "Test this kernel, in a QEMU guest");
+  options.text("--kernel-args", "TEXT", given->kernel_arguments, "More for that kernel's command line");
   options.text("--cflags", "FLAGS", given->cflags, "For compiling the runner");
   options.text("--ldflags", "FLAGS", given->ldflags, "For linking the runner");
   given->campaign.declare(options);

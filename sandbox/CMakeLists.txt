@@ -7,3 +7,12 @@ find_package(Boost 1.86 CONFIG QUIET COMPONENTS process)
 if(Boost_FOUND)
   target_link_libraries(sandbox PRIVATE Boost::process)
 endif()
+
+add_executable(robust-guest guest/main.cpp)
+target_link_libraries(robust-guest PRIVATE sandbox)
+set_target_properties(robust-guest PROPERTIES
+  OUTPUT_NAME robust-guest-${CMAKE_SYSTEM_PROCESSOR} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS robust-guest DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})
+
+file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR})
+set_source_files_properties(tool.cpp PROPERTIES COMPILE_DEFINITIONS INSTALLED_PROGRAMS="${installed}")

@@ -78,6 +78,25 @@ bool is_program(const std::filesystem::path& path) {
   return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
+ToolOutput run_with(int in, int out, const std::vector<std::string>& command,
+                    const std::filesystem::path& folder, const std::function<void(pid_t)>& started) {
+  const std::filesystem::path program = find_program(command.at(0));
+  const Descriptor err = make_capture();
+  if (!folder.empty()) checked(access(folder.c_str(), X_OK), "cannot enter " + folder.string());
+
+  boost::asio::io_context context;
+  boost::system::error_code error;
+  const std::vector<std::string> arguments(command.begin() + 1, command.end());
+  process::process tool = process::default_process_launcher()(
+      context.get_executor(), error, program, arguments, CleanStart{{in, out, err.get()}, folder.c_str()});
+  if (!error) started(tool.id());
+  if (!error) tool.wait(error);
+  if (error) throw std::runtime_error("cannot run " + program.string() + ": " + error.message());
+
+  const int status = tool.native_exit_code();
+  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), "", captured(err)};
+}
+
 }  // namespace
 
 std::filesystem::path find_program(const std::string& name) {
@@ -95,24 +114,25 @@ std::filesystem::path find_program(const std::string& name) {
   throw std::runtime_error("cannot find the program \"" + name + "\" on PATH");
 }
 
+std::optional<std::filesystem::path> find_own_program(const std::string& name) {
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  for (const std::filesystem::path& path : {folder / name, folder / INSTALLED_PROGRAMS / name}) {
+    if (is_program(path)) return path;
+  }
+  return std::nullopt;
+}
+
 ToolOutput run_tool(const std::vector<std::string>& command, const std::filesystem::path& folder) {
-  const std::filesystem::path program = find_program(command.at(0));
   const Descriptor in(checked(open("/dev/null", O_RDONLY | O_CLOEXEC), "cannot open /dev/null"));
   const Descriptor out = make_capture();
-  const Descriptor err = make_capture();
-  if (!folder.empty()) checked(access(folder.c_str(), X_OK), "cannot enter " + folder.string());
+  ToolOutput output = run_with(in.get(), out.get(), command, folder, [](pid_t) {});
+  output.out = captured(out);
+  return output;
+}
 
-  boost::asio::io_context context;
-  boost::system::error_code error;
-  const std::vector<std::string> arguments(command.begin() + 1, command.end());
-  process::process tool =
-      process::default_process_launcher()(context.get_executor(), error, program, arguments,
-                                          CleanStart{{in.get(), out.get(), err.get()}, folder.c_str()});
-  if (!error) tool.wait(error);
-  if (error) throw std::runtime_error("cannot run " + program.string() + ": " + error.message());
-
-  const int status = tool.native_exit_code();
-  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), captured(out), captured(err)};
+ToolOutput run_tool_on(int stream, const std::vector<std::string>& command,
+                       const std::function<void(pid_t)>& started) {
+  return run_with(stream, stream, command, {}, started);
 }
 
 }  // namespace robust

@@ -43,4 +43,18 @@ Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain
   return launch;
 }
 
+void use_guest(Launch& launch, const Toolchain& toolchain, const std::filesystem::path& kernel,
+               const std::string& kernel_arguments) {
+  // What cases start, and what a C library opens as it runs.
+  GuestOptions options{
+      kernel,
+      kernel_arguments,
+      {"/bin/sh", "/bin/true", "/bin/false", "/bin/cat", "/bin/echo", "/bin/sleep", "/usr/bin/env",
+       "/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8", "/etc/ld.so.cache", "/etc/services",
+       "/etc/protocols", "/etc/rpc", "gconv", "libgcc_s.so.1", "libnss_files.so.2"},
+      std::chrono::seconds(30) + 2 * launch.timeout};
+  if (is_in_system_folder(toolchain.preload)) options.system_files.push_back(toolchain.preload);
+  launch.guest = std::make_shared<Guest>(options, launch.policy, launch.command, CHANNEL);
+}
+
 }  // namespace robust

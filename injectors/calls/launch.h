@@ -17,4 +17,8 @@ Launch launch_of(const std::filesystem::path& runner, const Toolchain& toolchain
                  std::span<const std::filesystem::path> readable, std::uint64_t memory,
                  std::chrono::milliseconds timeout);
 
+// Moves the launch into a guest that boots `kernel`.
+void use_guest(Launch& launch, const Toolchain& toolchain, const std::filesystem::path& kernel,
+               const std::string& kernel_arguments);
+
 }  // namespace robust

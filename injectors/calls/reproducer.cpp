@@ -33,23 +33,25 @@ std::string with_private_names(const std::string& source) {
   return before + source + after;
 }
 
-// One word for the shell, which `eval` then splits into these.
-std::string for_eval(const std::vector<std::string>& words) {
+std::string shell_words(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
-  return shell_word(line);
+  return line;
 }
+
+// One word for the shell, which `eval` then splits into these.
+std::string for_eval(const std::vector<std::string>& words) { return shell_word(shell_words(words)); }
 
 }  // namespace
 
 ReproducerWriter::ReproducerWriter(const Support& support, const BuiltRunner& built,
-                                   const Toolchain& toolchain, const Launch& launch,
+                                   const Toolchain& toolchain, const Launch& launch, GuestRerun rerun,
                                    const std::filesystem::path& data)
-    : support_(support), built_(built), toolchain_(toolchain), launch_(launch) {
+    : support_(support), built_(built), toolchain_(toolchain), launch_(launch), rerun_(std::move(rerun)) {
   const std::filesystem::path own = data / "injectors/calls/reproducer";
   instruments_.load(data / "injectors/calls/c/plain.h");
   instruments_.load(own / "c/instruments.h");
-  script_ = read_file(own / "run.sh.in");
+  script_ = read_file(own / (rerun_.kernel.empty() ? "run.sh.in" : "run_in_guest.sh.in"));
   fixed_files_["reproducer.h"] = replaced(read_file(own / "c/reproducer.h"), "../../../c/", "");
   fixed_files_["system.sh"] = read_file(own / "system.sh");
   fixed_files_["confinement.h"] = read_file(data / "injectors/c/confinement.h");
@@ -95,6 +97,16 @@ std::string ReproducerWriter::script(const Contract& contract) const {
                           {"LDFLAGS", for_eval(ldflags)}});
 }
 
+std::string ReproducerWriter::guest_script(const Finding& finding, const Contract& contract) const {
+  return filled(script_,
+                {{"KERNEL", shell_word(rerun_.kernel.string())},
+                 {"ROBUST", shell_word(std::filesystem::canonical("/proc/self/exe").string())},
+                 {"FOLDER", shell_word(std::filesystem::current_path().string())},
+                 {"ARGUMENTS", shell_words(rerun_.arguments) + " --only " + shell_word(contract.name())},
+                 {"CASE", shell_word(fmt::format(",{},{},", finding.target, finding.example))},
+                 {"CLASS", std::string(name_of(finding.graded))}});
+}
+
 std::map<std::string, std::string> ReproducerWriter::files(const Finding& finding,
                                                            const FailedCase& failed) const {
   const Contract& contract = failed.judge.contract();
@@ -124,7 +136,7 @@ std::map<std::string, std::string> ReproducerWriter::files(const Finding& findin
   }
   std::map<std::string, std::string> all = fixed_files_;
   all["repro.c"] = text + "\n" + definitions + test_case;
-  all["run.sh"] = script(contract);
+  all["run.sh"] = rerun_.kernel.empty() ? script(contract) : guest_script(finding, contract);
   return all;
 }
 

@@ -21,10 +21,17 @@ struct FailedCase {
   std::span<const Choice* const> values;  // One for each parameter.
 };
 
+// How to run part of a run again in a guest.
+struct GuestRerun {
+  std::filesystem::path kernel;  // Empty if the run has no guest.
+  std::vector<std::string>
+      arguments;  // Of `robust run`, from the current folder, but for --kernel and --only.
+};
+
 class ReproducerWriter {
  public:
   ReproducerWriter(const Support& support, const BuiltRunner& built, const Toolchain& toolchain,
-                   const Launch& launch, const std::filesystem::path& data);
+                   const Launch& launch, GuestRerun rerun, const std::filesystem::path& data);
 
   // File name to content.
   std::map<std::string, std::string> files(const Finding& finding, const FailedCase& failed) const;
@@ -32,11 +39,13 @@ class ReproducerWriter {
  private:
   std::string settings(const FailedCase& failed) const;
   std::string script(const Contract& contract) const;
+  std::string guest_script(const Finding& finding, const Contract& contract) const;
 
   const Support& support_;
   const BuiltRunner& built_;
   const Toolchain& toolchain_;
   const Launch& launch_;
+  GuestRerun rerun_;
   Support instruments_;
   std::set<std::string, std::less<>> interposed_;  // Those of plain.h's functions that the preload may have.
   std::map<std::string, std::string> fixed_files_;

@@ -1,9 +1,6 @@
 #include "injectors/calls/runner.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -31,8 +28,8 @@ std::uint32_t append(std::vector<std::byte>& message, std::span<const Item> item
 }
 
 template <typename Items>
-bool receive(const Descriptor& channel, Items&& items) {
-  return read_all(channel.get(), std::as_writable_bytes(std::span(items)));
+bool receive(Connection& connection, Items&& items) {
+  return connection.receive(std::as_writable_bytes(std::span(items)));
 }
 
 clause_set on_wire(const Contract* contract, Kind kind) {
@@ -91,64 +88,61 @@ struct Runner::Work {
   Isolation isolation;
   std::vector<std::optional<Observation>> seen;
   std::vector<std::byte> payloads;
+  size_t unexplained;  // How many there were before.
 };
 
-Runner::Runner(const Launch& launch) : launch_(launch) { start(); }
-
-void Runner::start() {
-  auto [ours, theirs] = make_socket_pair();
-  Pipe complaints = make_pipe();
-  Command command = launch_.command;
-  command.descriptors = {{2, complaints.write.get()}, {CHANNEL, theirs.get()}};
-  {
-    const std::scoped_lock lock(mutex_);
-    if (killed_) throw std::runtime_error("the run was stopped");
-    sandbox_.emplace(launch_.policy, command);
-  }
-  theirs.close();
-  channel_ = std::move(ours);
-  pollfd waiting{channel_.get(), POLLIN, 0};
-  std::array<struct greeting, 1> wire{};
-  if (poll(&waiting, 1, static_cast<int>(start_patience.count())) == 1 && receive(channel_, wire) &&
-      wire[0].mark == GREETING_MARK) {
-    const auto text = [](const auto& letters) {
-      return std::string(letters, strnlen(letters, sizeof letters));
-    };
-    greeting_ = {text(wire[0].kernel),
-                 text(wire[0].machine),
-                 text(wire[0].glibc),
-                 wire[0].in_place != 0,
-                 std::vector<std::int64_t>(std::min<size_t>(wire[0].constants, PAYLOAD_ROOM)),
-                 std::string(std::min<size_t>(wire[0].maps_size, PAYLOAD_ROOM), '\0')};
-    if (receive(channel_, greeting_.constants) && receive(channel_, greeting_.maps)) {
-      greeting_.maps = sandbox_->with_inside_paths(std::move(greeting_.maps));
-      return;
-    }
-  }
-  const std::optional<Ending> ending = sandbox_->wait(1s);
-  std::string said(512, '\0');
-  fcntl(complaints.read.get(), F_SETFL, O_NONBLOCK);
-  said.resize(
-      static_cast<size_t>(std::max<ssize_t>(read(complaints.read.get(), said.data(), said.size()), 0)));
-  throw std::runtime_error(fmt::format("the runner {} before its first case{}{}",
-                                       ending ? text_of(*ending) : "hung", said.empty() ? "" : ": ",
-                                       said.substr(0, said.find('\n'))));
+Runner::Runner(const Launch& launch)
+    : launch_(launch),
+      connection_(launch.guest ? launch.guest->connect()
+                               : std::make_unique<LocalConnection>(launch.policy, launch.command, CHANNEL)) {
+  start();
 }
 
-void Runner::kill() {
-  const std::scoped_lock lock(mutex_);
-  killed_ = true;
-  if (sandbox_) sandbox_->kill();
+bool Runner::greet() {
+  connection_->start();
+  std::array<struct greeting, 1> wire{};
+  if (!connection_->await(start_patience) || !receive(*connection_, wire) || wire[0].mark != GREETING_MARK)
+    return false;
+  const auto text = [](const auto& letters) {
+    return std::string(letters, strnlen(letters, sizeof letters));
+  };
+  greeting_ = {text(wire[0].kernel),
+               text(wire[0].machine),
+               text(wire[0].glibc),
+               wire[0].in_place != 0,
+               std::vector<std::int64_t>(std::min<size_t>(wire[0].constants, PAYLOAD_ROOM)),
+               std::string(std::min<size_t>(wire[0].maps_size, PAYLOAD_ROOM), '\0')};
+  if (!receive(*connection_, greeting_.constants) || !receive(*connection_, greeting_.maps)) return false;
+  greeting_.maps = connection_->with_inside_paths(std::move(greeting_.maps));
+  return true;
+}
+
+void Runner::start() {
+  // What earlier cases did to a guest's kernel may bring it down only now, so that gets a second try.
+  for (bool is_last = greeting_.kernel.empty(); !greet(); is_last = true) {
+    const Departure gone = connection_->finish();
+    if (!gone.machine_down) {
+      throw std::runtime_error(
+          fmt::format("the runner {} before its first case{}{}", gone.ending ? text_of(*gone.ending) : "hung",
+                      gone.said.empty() ? "" : ": ", gone.said.substr(0, gone.said.find('\n'))));
+    }
+    if (is_last)
+      throw std::runtime_error("the guest went down before its first case: " + telling_line(gone.said));
+    unexplained_.push_back(gone.said);
+  }
+  is_started_ = true;
 }
 
 // Clears away a runner that has died or is spent, and tells what became of it.
 Observation::Ending Runner::bury() {
-  channel_.close();
-  const std::optional<Ending> ending = sandbox_->wait(1s);
-  const std::scoped_lock lock(mutex_);
-  sandbox_.reset();
-  return ending && std::holds_alternative<OutOfMemory>(*ending) ? Observation::Ending::out_of_memory
-                                                                : Observation::Ending::signalled;
+  is_started_ = false;
+  const Departure gone = connection_->finish();
+  if (gone.machine_down) {
+    unexplained_.push_back(last_words_ = gone.said);
+    return Observation::Ending::machine_down;
+  }
+  return gone.ending && std::holds_alternative<OutOfMemory>(*gone.ending) ? Observation::Ending::out_of_memory
+                                                                          : Observation::Ending::signalled;
 }
 
 // False if the runner died before it answered.
@@ -194,10 +188,10 @@ bool Runner::exchange(Work& work, std::span<const size_t> cases) {
 
   std::array<reply, 1> answer{};
   received_.resize(cases.size());
-  if (!write_all(channel_.get(), message_) || !receive(channel_, answer) || !receive(channel_, received_))
+  if (!connection_->send(message_) || !receive(*connection_, answer) || !receive(*connection_, received_))
     return false;
   message_.resize(cases.size() * subject.payload_size);
-  if (!receive(channel_, message_)) return false;
+  if (!receive(*connection_, message_)) return false;
   for (size_t row = 0; row < cases.size(); ++row) {
     if (received_[row].ending == ENDING_NONE) continue;
     work.seen[cases[row]] = from_wire(received_[row], subject);
@@ -208,12 +202,13 @@ bool Runner::exchange(Work& work, std::span<const size_t> cases) {
   return true;
 }
 
-// A case that takes the whole runner with it is found by halving.
+// A case that takes the whole runner with it, or the guest, is found by halving.
 void Runner::run_all(Work& work, std::vector<size_t> cases) {
   const size_t most =
       std::min<size_t>(MAX_CASES, PAYLOAD_ROOM / std::max<size_t>(work.subject.payload_size, 1));
+  bool is_fresh_boot = false;
   while (!cases.empty()) {
-    if (!sandbox_) start();
+    if (!is_started_) start();
     const size_t before = cases.size();
     if (cases.size() <= most) {
       const bool answered = exchange(work, cases);
@@ -221,6 +216,8 @@ void Runner::run_all(Work& work, std::vector<size_t> cases) {
       if (cases.size() < before) continue;
       const Observation::Ending ending = answered ? Observation::Ending::signalled : bury();
       if (cases.size() == 1 && work.isolation == Isolation::fork) {
+        if (ending == Observation::Ending::machine_down && !std::exchange(is_fresh_boot, true)) continue;
+        if (ending == Observation::Ending::machine_down) unexplained_.resize(work.unexplained);
         work.seen[cases[0]] = Observation{.ending = ending, .code = SIGKILL, .forked = true};
         return;
       }
@@ -234,8 +231,12 @@ void Runner::run_all(Work& work, std::vector<size_t> cases) {
 
 Observations Runner::run(const Subject& subject, std::span<const std::uint16_t> picks, size_t cases,
                          Isolation isolation) {
-  Work work{subject, picks, isolation, std::vector<std::optional<Observation>>(cases),
-            std::vector<std::byte>(cases * subject.payload_size)};
+  Work work{subject,
+            picks,
+            isolation,
+            std::vector<std::optional<Observation>>(cases),
+            std::vector<std::byte>(cases * subject.payload_size),
+            unexplained_.size()};
   std::vector<size_t> numbers(cases);
   std::iota(numbers.begin(), numbers.end(), 0);
   run_all(work, std::move(numbers));

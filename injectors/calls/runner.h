@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,7 +11,7 @@
 
 #include "classifiers/observation.h"
 #include "injectors/calls/c/protocol.h"
-#include "sandbox/sandbox.h"
+#include "sandbox/guest/guest.h"
 
 namespace robust {
 
@@ -20,6 +19,7 @@ struct Launch {
   Policy policy;
   Command command;
   std::chrono::milliseconds timeout{0};  // For one case.
+  std::shared_ptr<const Guest> guest;    // Null for this machine's kernel.
 };
 
 struct Greeting {
@@ -66,21 +66,26 @@ class Runner {
   // `picks` holds, for each case in turn, an index into each parameter's choices.
   Observations run(const Subject& subject, std::span<const std::uint16_t> picks, size_t cases,
                    Isolation isolation);
-  void kill();  // Safe from any thread. The runner is then not started again.
+  void kill() { connection_->kill(); }  // Safe from any thread. The runner is then not started again.
+
+  const std::string& last_words() const { return last_words_; }  // Of the guest that went down last.
+  // The consoles of guests that went down, though no case does that to a fresh one. They are given only once.
+  std::vector<std::string> take_unexplained() { return std::exchange(unexplained_, {}); }
 
  private:
   struct Work;
 
+  bool greet();
   void start();
   Observation::Ending bury();
   bool exchange(Work& work, std::span<const size_t> cases);
   void run_all(Work& work, std::vector<size_t> cases);
 
   const Launch& launch_;
-  std::mutex mutex_;
-  bool killed_ = false;
-  std::optional<Sandbox> sandbox_;
-  Descriptor channel_;
+  std::unique_ptr<Connection> connection_;
+  bool is_started_ = false;
+  std::string last_words_;
+  std::vector<std::string> unexplained_;
   Greeting greeting_;
   std::vector<std::byte> message_;
   std::vector<observation> received_;

@@ -12,6 +12,5 @@ set_target_properties(robust-fuzz-supervisor PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 install(TARGETS robust-fuzz-supervisor DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})
 add_dependencies(injectors robust-fuzz-supervisor)
 
-file(RELATIVE_PATH installed ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR})
 set_property(SOURCE supervisor.cpp TARGET_DIRECTORY injectors
-  PROPERTY COMPILE_DEFINITIONS SUPERVISOR_NAME="robust-fuzz-supervisor" INSTALLED_PROGRAMS="${installed}")
+  PROPERTY COMPILE_DEFINITIONS SUPERVISOR_NAME="robust-fuzz-supervisor")

@@ -9,6 +9,7 @@
 
 #include "sandbox/process_view.h"
 #include "sandbox/symbols.h"
+#include "sandbox/tool.h"
 
 namespace robust {
 namespace {
@@ -18,10 +19,7 @@ namespace fs = std::filesystem;
 constexpr const char* supervisor_inside = "/robust/supervisor";
 
 fs::path supervisor_program() {
-  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
-  for (const fs::path& path : {folder / SUPERVISOR_NAME, folder / INSTALLED_PROGRAMS / SUPERVISOR_NAME}) {
-    if (fs::exists(path)) return path;
-  }
+  if (const std::optional<fs::path> path = find_own_program(SUPERVISOR_NAME)) return *path;
   throw std::runtime_error(fmt::format("cannot find {}, which is built beside robust", SUPERVISOR_NAME));
 }
 

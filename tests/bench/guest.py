@@ -1,0 +1,44 @@
+"""Checks that a guest's panic, and its silence, are pinned on the right case. It needs QEMU.
+
+    scripts/bench guest KERNEL [OPTION...]
+
+The options go to `robust run`: --cc and --sysroot, for another architecture.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import _runs
+
+FATAL = ["fragile", "first=three second=two", "succeed", "catastrophic", "machine down"]
+
+
+def check(name, results, options, failures):
+    seconds, _ = _runs.timed(_runs.ROBUST, "run", _runs.HERE / "panic.toml", "-o", results, "--overwrite", *options)
+    rows = list(_runs.cases(results))
+    failed = [row for row in rows if row[3] != "pass"]
+    if len(rows) != 17 or failed != failures:
+        sys.exit(f"{name}: {len(rows)} cases, and these did not pass: {failed}")
+    print(f"{name}: {len(rows) - len(failed)} cases pass, {len(failed)} catastrophic, in {seconds:.0f} s", flush=True)
+
+
+def main(folder, kernel, more):
+    results, guest = folder / "results", ["--kernel", kernel, "--jobs", "1", *more]
+    check("without the marker", results, guest, [])
+    check("a panic", results, [*guest, "--kernel-args", "robust.test_panic"], [FATAL])
+    finding = _runs.report(results)["findings"][0]
+    subprocess.run([_runs.ROBUST, "repro", results, finding["id"], "-o", folder / "repro"], check=True)
+    status = subprocess.run([folder / "repro/run.sh"], check=False).returncode
+    if status != 1 or "Kernel panic" not in (folder / "repro/console.txt").read_text():
+        sys.exit(f"the reproducer exits {status}, or lacks the console's text")
+    # With panic=0 the kernel stays where it is, and QEMU keeps running.
+    check("silence", results, [*guest, "--kernel-args", "robust.test_panic panic=0"], [FATAL])
+
+
+if len(sys.argv) < 2:
+    print("skipped: it needs a kernel's image")
+else:
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), sys.argv[1], sys.argv[2:])
