@@ -95,7 +95,7 @@ std::set<std::filesystem::path> family_files(const std::filesystem::path& folder
   for (const std::string& family : families) {
     if (family == "all") {
       for (const auto& file : toml_files_in(folder)) files.insert(file);
-    } else if (family.ends_with(".toml")) {
+    } else if (is_users_file(family)) {
       files.insert(family);
     } else if (std::ranges::find(known, family) != known.end()) {
       files.insert(folder / (family + ".toml"));

@@ -90,6 +90,9 @@ struct FaultModel {
   std::vector<Fault> faults;
 };
 
+// Whether the name of a family or a scenario is the path of a user's file, and not that of a built-in one.
+inline bool is_users_file(std::string_view name) { return name.find_first_of("./") != std::string_view::npos; }
+
 // `folder` holds calls.toml and families/. Each of `families` is the name of a file there, "all", or the
 // path of a user's own .toml file.
 FaultModel load_fault_model(const std::filesystem::path& folder, const std::vector<std::string>& families);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "targets/faults/model.h"
 #include "typevalues/toml_file.h"
 
 namespace robust {
@@ -21,7 +22,7 @@ unsigned bounded(const Toml& table, const char* key, unsigned absent, unsigned l
 }  // namespace
 
 std::filesystem::path find_scenario(const std::filesystem::path& built_in, const std::string& name) {
-  if (name.ends_with(".toml") || name.find('/') != std::string::npos) return name;
+  if (is_users_file(name)) return name;
   std::vector<std::string> known;
   for (const auto& file : toml_files_in(built_in)) {
     if (file.stem() == name) return file;
@@ -37,7 +38,7 @@ Scenario load_scenario(const std::filesystem::path& file) {
   Scenario scenario{file.stem()};
   if (top.find("faults")) scenario.faults = top.texts("faults");
   for (std::string& family : scenario.faults) {
-    if (family.ends_with(".toml")) family = file.parent_path() / family;
+    if (is_users_file(family)) family = file.parent_path() / family;
   }
   if (top.find("folder"))
     scenario.folder = std::filesystem::absolute(file).parent_path() / top.text("folder");

@@ -112,7 +112,8 @@ def scaling(root, size):
 def main():
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     parts = sys.argv[1:] or ["speed", "scaling"]
-    with tempfile.TemporaryDirectory() as root:
+    # In memory, as the copies of `robust` are: on a disk, the loops would mostly wait for fsync.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as root:
         if "speed" in parts:
             for size in 20_000, 200_000:
                 against_strace(Path(root), size)

@@ -132,6 +132,7 @@ TEST_CASE("static programs, threads and children are followed") {
   const Folder folder;
   const std::string fixed = built("careless", "-static", {"-static"});
   CHECK(defects(folder.inject({}, {fixed, "ignores_read"})) == Names{"silent: read of in fails with EIO"});
+  CHECK(folder.inject({"--faults", "io,memory"}, {fixed, "plain"}).findings().empty());
   CHECK(sweep("ignores_read,thread") == Names{"silent: read of in fails with EIO"});
   CHECK(defects(folder.inject({"--call", "read"}, {careless(), "child,crashes"})) ==
         Names{"abort: read of in fails with EIO"});

@@ -49,12 +49,6 @@ bool is_crash(int signal) {
          signal == SIGTRAP;
 }
 
-milliseconds own_cpu() {
-  timespec used{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-  return milliseconds(used.tv_sec * 1000 + used.tv_nsec / 1'000'000);
-}
-
 }  // namespace
 
 ProgramStack program_stack(pid_t thread) {
@@ -93,7 +87,7 @@ Waited ProcessTree::run_until(const std::function<bool()>& done, const Patience&
   Clock::time_point looked = Clock::now();
   Clock::duration idle{0};
   milliseconds cpu{0};
-  const milliseconds own_at_first = own_cpu();
+  const std::uint64_t ended_at_first = ended_;
   while (!done()) {
     pump(std::min(tick, patience.idle));
     const auto now = Clock::now();
@@ -107,7 +101,8 @@ Waited ProcessTree::run_until(const std::function<bool()>& done, const Patience&
     }
     if (!runnable && is_asleep()) idle += std::min<Clock::duration>(now - looked, 2 * tick);
     looked = now;
-    if (cpu + own_cpu() - own_at_first > patience.cpu) return Waited::out_of_time;
+    // A thread that lives between two looks is never seen, so each is charged a little.
+    if (cpu + milliseconds((ended_ - ended_at_first) / 2) > patience.cpu) return Waited::out_of_time;
     if (idle >= patience.idle) return Waited::idle;
   }
   return Waited::done;
@@ -247,6 +242,7 @@ void ProcessTree::on_parked_status(int status) {
 }
 
 void ProcessTree::on_end(pid_t id, int status) {
+  ++ended_;
   unclaimed_.erase(id);
   const auto ended = threads_.extract(id);
   if (!ended || ended.mapped().process->id != id) return;

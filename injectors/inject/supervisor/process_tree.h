@@ -111,6 +111,7 @@ class ProcessTree {
   Launcher launcher_;
   std::map<pid_t, Thread> threads_;
   std::set<pid_t> unclaimed_;  // Children that stopped before their parent told of them.
+  std::uint64_t ended_ = 0;
   std::shared_ptr<Process> starting_;
   std::optional<Parked> parked_;
   std::optional<ProgramCrash> crash_;

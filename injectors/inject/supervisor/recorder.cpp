@@ -90,12 +90,15 @@ bool CodeMap::holds_code(std::uint64_t address) const {
 }
 
 bool CodeMap::is_start_up(std::uint64_t caller, const Touch& touch, std::uint32_t occurrence) const {
-  // A static program is its own loader, and takes its thread-local storage from the first brk.
-  if (loader_.empty()) return touch.operation == Operation::grow && occurrence == 1;
+  // A static program is its own loader. Before main, glibc takes its thread-local storage, its first heap
+  // and that heap's padding from brk.
+  constexpr std::uint32_t static_start_up_breaks = 3;
+  if (loader_.empty()) return touch.operation == Operation::grow && occurrence <= static_start_up_breaks;
   const bool from_loader = std::ranges::any_of(
       code_, [&](const MappedRange& range) { return range.holds(caller) && range.name == loader_; });
-  // musl's loader is its C library too.
+  // musl's loader is its C library too, and makes the first brk.
   const bool is_also_libc = loader_.find("musl") != std::string::npos || loader_.ends_with("/libc.so");
+  if (is_also_libc && touch.operation == Operation::grow) return occurrence <= 1;
   return from_loader &&
          (!is_also_libc || touch.path.ends_with(".so") || touch.path.find(".so.") != std::string::npos);
 }
