@@ -18,7 +18,9 @@ std::string lasting_name(const ProgramSite& site) { return site.key.substr(0, si
 std::string call_phrase(const FaultPlace& place) {
   if (place.path.empty()) return place.call;
   const bool is_stream = place.medium == Medium::standard_input || place.medium == Medium::standard_output;
-  const std::string object = is_stream ? std::string(name_of(place.medium)) : place.path.starts_with("<new ") ? "a temporary file" : place.path;
+  const std::string object = is_stream                         ? std::string(name_of(place.medium))
+                             : place.path.starts_with("<new ") ? "a temporary file"
+                                                               : place.path;
   return fmt::format("{} {} {}", place.call, place.operation == Operation::write ? "to" : "of", object);
 }
 
@@ -70,8 +72,7 @@ Finding fault_finding(const std::string& target, const FaultPlace& place, const 
   Finding finding{finding_id(target, verdict.graded, verdict.excuse.empty() ? broken : broken + ", excused"),
                   target, verdict.graded, verdict.excuse.empty(), 1};
   finding.when = fault_phrase(place, fault);
-  if (!place.program.empty() && place.program != target)
-    finding.when += " in " + place.program;
+  if (!place.program.empty() && place.program != target) finding.when += " in " + place.program;
   finding.detail = verdict.detail;
   finding.excuse = verdict.excuse;
   if (crashed || !place.stack.empty()) finding.site = site.shown;

@@ -99,8 +99,11 @@ Subject InjectOptions::load_subject() {
     throw std::runtime_error("--flips, --check and --stdin are for a command, not for a --scenario");
   if (!flips.empty() && !families.empty())
     throw std::runtime_error("--flips takes the place of --faults: give one of them");
-  const bool selects = !selection.calls.empty() || !selection.paths.empty() || !selection.processes.empty() || !selection.faults.empty() || !selection.occurrences.empty() || selection.last_occurrence;
-  if (!flips.empty() && selects) throw std::runtime_error("--flips picks its own moments: calls cannot be selected for it");
+  const bool selects = !selection.calls.empty() || !selection.paths.empty() || !selection.processes.empty() ||
+                       !selection.faults.empty() || !selection.occurrences.empty() ||
+                       selection.last_occurrence;
+  if (!flips.empty() && selects)
+    throw std::runtime_error("--flips picks its own moments: calls cannot be selected for it");
   if (runs == 0 || runs > most_runs)
     throw std::runtime_error(fmt::format("--runs must be from 1 to {}", most_runs));
   if (campaign.timeout.count() == 0) throw std::runtime_error("--timeout must be more than 0");

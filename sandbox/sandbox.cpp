@@ -22,6 +22,7 @@
 #include "sandbox/confine/identity.h"
 #include "sandbox/confine/launch.h"
 #include "sandbox/confine/notice.h"
+#include "sandbox/exec_list.h"
 #include "sandbox/system_root.h"
 
 namespace robust {
@@ -32,14 +33,6 @@ using confine::Launch;
 using confine::Notice;
 
 constexpr const char* see_doctor = "(`robust doctor` gives the remedy)";
-
-std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts) pointers.push_back(text.c_str());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 // Opening /dev/stdin checks the mode of the pipe behind it, and the program may be another user of the host.
 void let_reopen(int descriptor) {

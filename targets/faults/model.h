@@ -91,7 +91,9 @@ struct FaultModel {
 };
 
 // Whether the name of a family or a scenario is the path of a user's file, and not that of a built-in one.
-inline bool is_users_file(std::string_view name) { return name.find_first_of("./") != std::string_view::npos; }
+inline bool is_users_file(std::string_view name) {
+  return name.find_first_of("./") != std::string_view::npos;
+}
 
 // `folder` holds calls.toml and families/. Each of `families` is the name of a file there, "all", or the
 // path of a user's own .toml file.

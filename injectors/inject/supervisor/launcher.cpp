@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "injectors/inject/c/fault_point.h"
+#include "sandbox/exec_list.h"
 
 namespace robust::inject {
 namespace {
@@ -63,14 +64,6 @@ int install(std::vector<sock_filter>& code) {
   if (listener < 0 && errno == EINVAL)
     listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
   return listener < 0 ? -errno : static_cast<int>(listener);
-}
-
-std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (const std::string& text : texts) pointers.push_back(text.c_str());
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 }  // namespace
