@@ -68,7 +68,8 @@ std::string hidden_path_advice(const Observed& seen) {
   return advice;
 }
 
-void check_behaviour(const Subject& subject, const std::vector<Observed>& probes, Campaign& campaign) {
+void check_behaviour(const Subject& subject, const std::vector<Observed>& probes, bool is_one_command,
+                     Campaign& campaign) {
   const Observed& first = probes.front();
   const Utility& utility = subject.stage.utility;
   const bool is_in_command = utility.way == Way::argument || utility.way == Way::variable;
@@ -95,7 +96,7 @@ void check_behaviour(const Subject& subject, const std::vector<Observed>& probes
   const std::string complaint =
       fmt::format("{} fails alike on every input so far ({})", subject.name(), behaviour_of(first));
   if (!advice.empty()) throw std::runtime_error(complaint + advice);
-  if (!subject.is_catalogued)
+  if (is_one_command)
     campaign.say(complaint + "; if the command is right, --seeds with valid input will help");
 }
 
@@ -154,8 +155,8 @@ void map_modules(Subject& subject, const FuzzSettings& settings, const std::vect
     CodeMap map = fits ? read_code_map(module.host, !settings.blind) : CodeMap{};
     if (is_first) first_tokens = map.tokens;
     repertoire.tokens.insert(repertoire.tokens.end(), map.tokens.begin(), map.tokens.end());
-    repertoire.constants.insert(repertoire.constants.end(), map.constants.begin(), map.constants.end());
-    subject.coverage.add({module.inside, std::move(map.blocks)});
+
+    subject.coverage.add({module.inside, std::move(map.blocks), std::move(map.clues)});
   }
   if (subject.takes_variables_from_tokens) {
     for (std::string& variable : variables_among(first_tokens))
@@ -202,7 +203,7 @@ void probe(Subject& subject, const FuzzSettings& settings, Campaign& campaign) {
     if (!probes.back().read_input && probes.back().run.end == ProgramEnd::out_of_time) break;
     if (!probes.back().read_input && probes.back().run.end == ProgramEnd::sleeping) break;
   }
-  check_behaviour(subject, probes, campaign);
+  check_behaviour(subject, probes, settings.is_one_command, campaign);
   const auto quickest = std::ranges::min_element(probes, {}, &Observed::cpu);
   const Observed plain = supervisor.run(inputs[static_cast<size_t>(quickest - probes.begin())],
                                         limits_of(subject, quickest->cpu + 10ms, quickest->slept + 10ms), 0);

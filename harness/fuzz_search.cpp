@@ -46,7 +46,8 @@ bool Search::take_given() {
     return true;
   }
   subject_.coverage.credit(seen.blocks);
-  if (subject_.corpus.add(given.input, is_listed)) bench_.ledger.keep_in_corpus(given.input);
+  if (subject_.corpus.add(given.input, subject_.coverage.clues_in(seen.blocks), is_listed))
+    bench_.ledger.keep_in_corpus(given.input);
   return true;
 }
 
@@ -91,7 +92,8 @@ size_t Search::admit(const Input& input, const Observed& seen, unsigned flags) {
   if (blocks.empty()) return 0;
   const Input least = trimmed(input, blocks, flags);
   subject_.coverage.credit(blocks);
-  if (least.bytes.size() <= largest_kept && subject_.corpus.add(least, false))
+  if (least.bytes.size() <= largest_kept &&
+      subject_.corpus.add(least, subject_.coverage.clues_in(blocks), false))
     bench_.ledger.keep_in_corpus(least);
   return blocks.size();
 }
@@ -127,7 +129,7 @@ void Search::explore(std::uint64_t most_runs) {
   const unsigned flags =
       shortcuts.at(subject_.shortcut) & (strategy == Strategy::options ? unsigned{RUN_COVERED} : ~0U);
   // Other options need another fork server, so one set serves for many times what that costs to start.
-  Input parent = subject_.corpus.pick(random_).input;
+  const Input setting = subject_.corpus.pick(random_).input;
   const Seconds duration = std::clamp<Seconds>(30 * subject_.start_up, 40ms, 500ms);
   std::unique_lock lock(subject_.guard);
   const size_t size = size_for(strategy, subject_.searched);
@@ -135,14 +137,13 @@ void Search::explore(std::uint64_t most_runs) {
   const Stopwatch whole;
   while (whole.elapsed() < duration) {
     const Stopwatch stopwatch;
-    const Corpus::Pick pick = subject_.corpus.pick(random_);
-    const std::string other = subject_.corpus.pick(random_).input.bytes;
-    if (strategy == Strategy::options) parent = pick.input;
-    parent.bytes = pick.input.bytes;
+    Corpus::Pick pick = subject_.corpus.pick(random_);
+    const Corpus::Pick other = subject_.corpus.pick(random_);
+    if (strategy != Strategy::options)
+      pick.input = {std::move(pick.input.bytes), setting.options, setting.variables};
     std::vector<Input> inputs(claim_runs(is_large ? 1 : batch_size_, most_runs));
     if (inputs.empty()) break;
-    for (Input& input : inputs)
-      input = next_input(subject_.repertoire, strategy, parent, other, size, random_);
+    for (Input& input : inputs) input = next_input(subject_.repertoire, strategy, pick, other, size, random_);
     const size_t new_blocks = run_batch(inputs, flags);
     const Seconds elapsed = stopwatch.elapsed();
     if (strategy == Strategy::mutation) {

@@ -43,8 +43,8 @@ ProgramVerdict conclude(Bench& bench, const GivenInput& given, const Observed& s
     const bool is_deadlock = verdict.graded == Class::restart;
     const Observed again = run_plainly(bench, given.input, 3 * seen.cpu + 1s, is_deadlock ? RUN_TRACED : 0);
     const ProgramVerdict second = verdict_on(bench, given.input, again);
-    if (is_deadlock && again.run.end == ProgramEnd::sleeping) {
-      verdict = second;
+    if (is_deadlock && second.graded == Class::pass) {
+ verdict = second;  // It was waiting for a timer.
     } else if (second.graded != verdict.graded || still_runs(again)) {
       verdict = {Class::not_run, "it failed once, and did not when it was run again"};
     }

@@ -37,8 +37,9 @@ void decode_aarch64(const std::vector<Routine>& routines, Decoded& decoded) {
       } else if (is(0x7e000000, 0x36000000)) {  // TBZ, TBNZ
         decoded.leaders.push_back(offset + distance(instruction, 5, 14));
       } else {
-        leads = is(0xffbf0000, 0xd61f0000);                                                   // BR, RET
-        if (is(0x7fc0001f, 0x7100001f)) decoded.constants.insert(instruction >> 10 & 0xfff);  // CMP
+        leads = is(0xffbf0000, 0xd61f0000);  // BR, RET
+        if (is(0x7fc0001f, 0x7100001f))
+          decoded.constants.emplace_back(offset, instruction >> 10 & 0xfff);  // CMP
       }
     }
   }

@@ -60,17 +60,26 @@ std::vector<Routine> routines_of(const Section& text, const Section& frames) {
   return routines;
 }
 
-std::vector<std::string> spellings_of(const std::set<std::uint64_t>& constants) {
-  std::vector<std::string> spellings;
-  for (const std::uint64_t constant : constants) {
+std::vector<Clue> clues_in(const Decoded& decoded, const Section& text, const Section& strings) {
+  std::vector<Clue> clues;
+  for (auto [offset, constant] : decoded.constants) {
+    // A negative byte is compared as a wider number.
+    if ((constant | 0x7f) == UINT32_MAX || (constant | 0x7f) == UINT64_MAX) constant &= 0xff;
     const size_t width = constant >> 32 != 0 ? 8 : constant >> 16 != 0 ? 4 : constant >> 8 != 0 ? 2 : 1;
-    std::string bytes(reinterpret_cast<const char*>(&constant), width);
-    spellings.push_back(bytes);
+    const std::string bytes(reinterpret_cast<const char*>(&constant), width);
+    clues.push_back({offset, bytes});
     if (width == 1) continue;
-    spellings.emplace_back(bytes.rbegin(), bytes.rend());
-    spellings.push_back(std::to_string(constant));
+    clues.push_back({offset, {bytes.rbegin(), bytes.rend()}});
+    clues.push_back({offset, std::to_string(constant)});
   }
-  return spellings;
+  for (const auto& [offset, address] : decoded.addresses) {
+    const std::uint64_t within = address + text.address - text.offset - strings.address;
+    const std::string_view rest = within < strings.bytes.size() ? strings.bytes.substr(within, 64) : "";
+    for (std::string& token : tokens_in(rest.substr(0, rest.find('\0') + 1)))
+      clues.push_back({offset, std::move(token)});
+  }
+  std::ranges::stable_sort(clues, {}, &Clue::offset);
+  return clues;
 }
 
 }  // namespace
@@ -94,7 +103,7 @@ CodeMap read_code_map(const std::filesystem::path& module, bool find_blocks) {
   });
   std::ranges::sort(decoded.leaders);
   std::ranges::unique_copy(decoded.leaders, std::back_inserter(map.blocks));
-  map.constants = spellings_of(decoded.constants);
+  map.clues = clues_in(decoded, sections[".text"], sections[".rodata"]);
   return map;
 }
 

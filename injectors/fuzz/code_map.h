@@ -3,17 +3,23 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <set>
+
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace robust {
 
+// Bytes that the code at a place in the file compares with, or a string that it refers to.
+struct Clue {
+  std::uint32_t offset = 0;
+  std::string bytes;
+};
+
 struct CodeMap {
   std::vector<std::uint32_t> blocks;  // Where each starts in the file, ascending.
   std::vector<std::string> tokens;
-  std::vector<std::string> constants;  // As bytes in memory, and in decimal.
+  std::vector<Clue> clues;  // By offset.
 };
 
 // The map is empty if the file is not ELF. With `find_blocks` false, it has only tokens.
@@ -28,7 +34,9 @@ struct Routine {
 struct Decoded {
   std::vector<bool> is_instruction;  // By file offset. A breakpoint may go only where this is true.
   std::vector<std::uint32_t> leaders;
-  std::set<std::uint64_t> constants;
+  // Both by the instruction's offset. An address is counted as if the text lay at its offset in the file.
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> constants;
+  std::vector<std::pair<std::uint32_t, std::uint64_t>> addresses;
 };
 
 // Each architecture has a file of its own.

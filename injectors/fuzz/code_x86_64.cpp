@@ -36,7 +36,13 @@ void decode(csh decoder, cs_insn& instruction, const Routine& routine, Decoded& 
     if (leads && read_number(operands, number)) decoded.leaders.push_back(static_cast<std::uint32_t>(number));
     if ((name == "cmp" || name == "movabs") &&
         read_number(operands.substr(operands.rfind(' ') + 1), number)) {
-      decoded.constants.insert(number);
+      decoded.constants.emplace_back(instruction.address, number);
+    }
+    constexpr std::string_view relative = "[rip + ";
+    const size_t start = name == "lea" ? operands.find(relative) : std::string_view::npos;
+    if (start != std::string_view::npos &&
+        read_number(operands.substr(0, operands.size() - 1).substr(start + relative.size()), number)) {
+      decoded.addresses.emplace_back(instruction.address, next + number);
     }
   }
 }

@@ -2,7 +2,7 @@
 
 namespace robust {
 
-bool Corpus::add(const Input& input, bool is_seed) {
+bool Corpus::add(const Input& input, std::vector<std::string> clues, bool is_seed) {
   constexpr size_t most_inputs = 20'000;
   constexpr size_t most_bytes = 16 << 20;
   const std::uint64_t hash = hash_of(packed(input));
@@ -10,7 +10,7 @@ bool Corpus::add(const Input& input, bool is_seed) {
   const bool is_full = entries_.size() >= most_inputs || bytes_ + input.bytes.size() > most_bytes;
   if ((is_full && !is_seed) || !hashes_.insert(hash).second) return false;
   if (!is_seed) bytes_ += input.bytes.size();
-  entries_.push_back({input});
+  entries_.push_back({input, std::move(clues)});
   return true;
 }
 
@@ -23,7 +23,7 @@ Corpus::Pick Corpus::pick(Random& random) const {
     const size_t rival = random.below(entries_.size());
     if (entries_[rival].burden < entries_[best].burden) best = rival;
   }
-  return {best, entries_[best].input};
+  return {best, entries_[best].input, entries_[best].clues};
 }
 
 void Corpus::charge(const Pick& pick, std::chrono::microseconds time) {

@@ -14,11 +14,13 @@ namespace robust {
 class Corpus {
  public:
   // False if it is there already, or if the corpus is full: 20,000 inputs or 16 MiB, not counting seeds.
-  bool add(const Input& input, bool is_seed);
+  // `clues` are those of the code that it was first to reach.
+  bool add(const Input& input, std::vector<std::string> clues, bool is_seed);
 
   struct Pick {
     size_t number = 0;
     Input input;  // Empty while the corpus is.
+    std::vector<std::string> clues;
   };
   // Favours inputs that are short and have had little time, as new ones have.
   Pick pick(Random& random) const;
@@ -29,6 +31,7 @@ class Corpus {
  private:
   struct Entry {
     Input input;
+    std::vector<std::string> clues;
     double burden = 0;
   };
 

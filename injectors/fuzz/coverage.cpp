@@ -1,6 +1,7 @@
 #include "injectors/fuzz/coverage.h"
 
 #include <algorithm>
+#include <set>
 
 namespace robust {
 namespace {
@@ -49,6 +50,18 @@ bool Coverage::note_failure(std::span<const Block> blocks) {
     is_new = true;
   }
   return is_new;
+}
+
+std::vector<std::string> Coverage::clues_in(std::span<const Block> blocks) const {
+  std::set<std::string> found;
+  for (const Block& block : blocks) {
+    const CoveredModule& module = modules_.at(block.module);
+    const std::uint32_t end =
+        block.index + 1 < module.blocks.size() ? module.blocks[block.index + 1] : UINT32_MAX;
+    auto clue = std::ranges::lower_bound(module.clues, module.blocks.at(block.index), {}, &Clue::offset);
+    for (; clue != module.clues.end() && clue->offset < end; ++clue) found.insert(clue->bytes);
+  }
+  return {found.begin(), found.end()};
 }
 
 size_t Coverage::reached() const {

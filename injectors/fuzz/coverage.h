@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "injectors/fuzz/c/protocol.h"
+#include "injectors/fuzz/code_map.h"
 
 namespace robust {
 
@@ -16,6 +17,7 @@ using Block = ::block;
 struct CoveredModule {
   std::string path;  // In the sandbox.
   std::vector<std::uint32_t> blocks;
+  std::vector<Clue> clues;
 };
 
 class Coverage {
@@ -33,6 +35,9 @@ class Coverage {
   // A run that crashes or hangs is never credited, so that one that ends well can still find its blocks.
   // Returns whether no run at all had reached one of these.
   bool note_failure(std::span<const Block> blocks);
+
+  // What these blocks compare with: the input that reached them is likely to go further with one of those.
+  std::vector<std::string> clues_in(std::span<const Block> blocks) const;
 
   size_t reached() const;
   size_t total() const;

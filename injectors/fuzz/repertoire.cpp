@@ -67,11 +67,13 @@ bool drop_each(Input& input, std::vector<Item> Input::* list,
 
 }  // namespace
 
-Input next_input(const Repertoire& repertoire, Strategy strategy, Input parent, std::string_view other,
-                 size_t size, Random& random) {
+Input next_input(const Repertoire& repertoire, Strategy strategy, const Corpus::Pick& first,
+                 const Corpus::Pick& second, size_t size, Random& random) {
+  Input parent = first.input;
   const Grammar& grammar = any_grammar(repertoire, random);
   const Grammar::Source source{random, repertoire.tokens};
-  const Material material{repertoire.tokens, repertoire.constants, *repertoire.values, grammar, other};
+  const auto& clues = first.clues.empty() || random.below(4) == 0 ? second.clues : first.clues;
+  const Material material{repertoire.tokens, clues, *repertoire.values, grammar, second.input.bytes};
   std::string& bytes = parent.bytes;
   const bool is_new = strategy != Strategy::mutation && strategy != Strategy::options;
   if (!is_new && bytes.empty()) bytes = grammar.sentence(source);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "injectors/fuzz/delivery.h"
+#include "injectors/fuzz/corpus.h"
 #include "typevalues/streams/grammar.h"
 #include "typevalues/streams/shrinking.h"
 
@@ -25,16 +25,16 @@ struct Repertoire {
   std::vector<const Grammar*> own_grammars;  // Those that the program is known to speak.
   std::vector<const Grammar*> all_grammars;
   std::vector<std::string> tokens;
-  std::vector<std::string> constants;
+
   std::vector<std::string> options;  // These two are patterns of `values`.
   std::vector<std::string> variables;
   size_t largest = 0;
   bool two_files = false;
 };
 
-// `parent` gives the options, and the bytes to mutate. `other` is another input's bytes, to take parts from.
-Input next_input(const Repertoire& repertoire, Strategy strategy, Input parent, std::string_view other,
-                 size_t size, Random& random);
+// `first` gives the options, and the bytes to mutate. `second` gives parts to put in.
+Input next_input(const Repertoire& repertoire, Strategy strategy, const Corpus::Pick& first,
+                 const Corpus::Pick& second, size_t size, Random& random);
 
 // Takes away options, variables and bytes while `attempt` holds.
 Input shrunk(Input input, const std::function<Trial(const Input&)>& attempt);

@@ -63,7 +63,7 @@ class Mutation {
       : bytes_(bytes), material_(material), random_(random), source_{random, material.tokens} {}
 
   void apply() {
-    switch (random_.below(20)) {
+    switch (random_.below(23)) {
       case 0: return nudge_byte();
       case 1:
       case 2: return overwrite(any_letter());
@@ -76,13 +76,16 @@ class Mutation {
       case 9: return insert_line(part_of(material_.other, any_line(material_.other, random_)));
       case 10: return replace(any_word(bytes_, random_), any_of(material_.tokens));
       case 11: return insert(any_of(material_.tokens));
-      case 12: return overwrite(any_of(random_.below(2) == 0 ? material_.tokens : material_.constants));
+      case 12: return overwrite(any_of(material_.tokens));
       case 13: return replace(any_number(bytes_, random_), material_.values.expand("<number>", source_));
       case 14: return overwrite(binary_boundary(random_));
       case 15: return insert(material_.grammar.fragment(source_).substr(0, 512));
       case 16: return replace(any_word(bytes_, random_), material_.grammar.fragment(source_).substr(0, 512));
       case 17: return insert_line(material_.grammar.sentence(source_).substr(0, 512));
-      case 18: return replace(any_word(bytes_, random_), any_of(material_.constants));
+      case 18: return replace(any_word(bytes_, random_), any_of(material_.clues));
+      case 19:
+      case 20: return overwrite(any_of(material_.clues));
+      case 21: return insert(any_of(material_.clues));
       default: bytes_ = stretched(std::move(bytes_), size_t{4} << random_.below(8), random_);
     }
   }

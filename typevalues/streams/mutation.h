@@ -12,8 +12,8 @@ namespace robust {
 // What a mutation may put in.
 struct Material {
   std::span<const std::string> tokens;
-  std::span<const std::string> constants;  // What the program's code compares with.
-  const Grammar& values;                   // The built-in grammar of that name.
+  std::span<const std::string> clues;  // What the code that this input reaches compares with.
+  const Grammar& values;               // The built-in grammar of that name.
   const Grammar& grammar;
   std::string_view other;  // Another input.
 };
