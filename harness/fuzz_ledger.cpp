@@ -35,7 +35,7 @@ void Ledger::store(Batch batch) {
 void Ledger::enter(const CaseName& name, Class graded, const std::string& outcome, const Finding* finding) {
   campaign_.advance(1);
   if (name.parameter.empty()) {
-    ++counted_[graded];
+    ++(was_tried(graded) ? counted_[graded] : untried_[outcome]);
     if (finding == nullptr) return;
     const auto [repeat, is_first] = repeats_.try_emplace(finding->id, *finding);
     repeat->second.cases = is_first ? 1 : repeat->second.cases + 1;
@@ -56,8 +56,13 @@ void Ledger::count_passes(std::uint64_t count) {
 }
 
 void Ledger::flush() {
-  if (counted_ == Tally{}) return;
+  if (counted_ == Tally{} && untried_.empty()) return;
   Batch batch{.unlisted = std::exchange(counted_, {})};
+  for (const auto& [reason, count] : std::exchange(untried_, {})) {
+    const auto outcome = static_cast<std::uint16_t>(batch.outcomes.size());
+    batch.outcomes.push_back(reason);
+    batch.cases.insert(batch.cases.end(), count, {Expected::either, Class::not_run, outcome});
+  }
   for (auto& [id, finding] : std::exchange(repeats_, {})) batch.findings.push_back(std::move(finding));
   store(std::move(batch));
 }

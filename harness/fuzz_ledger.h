@@ -45,6 +45,7 @@ class Ledger {
   BatchNumbers& numbers_;
   const Subject& subject_;
   Tally counted_;
+  std::map<std::string, std::uint64_t> untried_;  // By reason.
   std::map<std::string, Finding> repeats_;
 };
 

@@ -85,7 +85,8 @@ void FuzzPlan::add(const Utility& utility, bool is_catalogued) {
   Repertoire& repertoire = subject.repertoire;
   repertoire = {.values = grammar("values"),
                 .variables = utility.variables,
-                .largest = largest_input(utility),
+                // Each key can cost a redraw, so much typing is only slow.
+                .largest = utility.way == Way::terminal ? 4000 : largest_input(utility),
                 .two_files = count_files(utility) == 2};
   for (const std::string& name : Grammar::names_in(grammar_folder()))
     repertoire.all_grammars.push_back(grammar(name));

@@ -141,7 +141,8 @@ void Search::explore(std::uint64_t most_runs) {
     const Corpus::Pick other = subject_.corpus.pick(random_);
     if (strategy != Strategy::options)
       pick.input = {std::move(pick.input.bytes), setting.options, setting.variables};
-    std::vector<Input> inputs(claim_runs(is_large ? 1 : batch_size_, most_runs));
+    const bool is_alone = is_large || pick.input.bytes.size() > 64 << 10;
+    std::vector<Input> inputs(claim_runs(is_alone ? 1 : batch_size_, most_runs));
     if (inputs.empty()) break;
     for (Input& input : inputs) input = next_input(subject_.repertoire, strategy, pick, other, size, random_);
     const size_t new_blocks = run_batch(inputs, flags);

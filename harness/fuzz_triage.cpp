@@ -15,6 +15,8 @@ using namespace std::chrono_literals;
 // Memory that a run fills is the program's fault only if the input is small beside it.
 constexpr std::uint64_t least_growth = 1000;
 
+constexpr const char* passed_over = "it timed out, and likelier hangs were looked at in its place";
+
 bool still_runs(const Observed& seen) {
   return !seen.run.crash &&
          (seen.run.end == ProgramEnd::out_of_time || seen.run.end == ProgramEnd::out_of_memory);
@@ -44,7 +46,7 @@ ProgramVerdict conclude(Bench& bench, const GivenInput& given, const Observed& s
     const Observed again = run_plainly(bench, given.input, 3 * seen.cpu + 1s, is_deadlock ? RUN_TRACED : 0);
     const ProgramVerdict second = verdict_on(bench, given.input, again);
     if (is_deadlock && second.graded == Class::pass) {
- verdict = second;  // It was waiting for a timer.
+      verdict = second;  // It was waiting for a timer.
     } else if (second.graded != verdict.graded || still_runs(again)) {
       verdict = {Class::not_run, "it failed once, and did not when it was run again"};
     }
@@ -72,7 +74,8 @@ bool is_merely_slow(const Bench& bench, const GivenInput& whole, const Input& pa
   const double ratio =
       static_cast<double>(whole.input.bytes.size()) / static_cast<double>(part.bytes.size() + 1);
   const double growth = whole.name.parameter.empty() ? ratio * ratio : ratio;
-  return part.bytes.size() > 1024 && Seconds(seen.cpu) * growth > bench.settings.hang_after;
+  return part.bytes.size() > (whole.name.parameter.empty() ? 32 : 1024) &&
+         Seconds(seen.cpu) * growth > bench.settings.hang_after;
 }
 
 // The input is cut down first, so that the full time is spent once, on what the reproducer will hold.
@@ -140,6 +143,9 @@ auto promise_of(const Casebook::Suspect& suspect) {
 
 void add_suspect(Bench& bench, Casebook::Suspect suspect) {
   constexpr size_t most_suspects = 16;
+  constexpr size_t largest_suspect = 4 << 20;
+  if (suspect.input.bytes.size() > largest_suspect)
+    return bench.ledger.enter({}, Class::not_run, passed_over);
   std::unique_lock lock(bench.subject.guard);
   std::vector<Casebook::Suspect>& suspects = bench.subject.casebook.suspects;
   suspects.insert(std::ranges::upper_bound(suspects, promise_of(suspect), {}, promise_of),
@@ -147,7 +153,7 @@ void add_suspect(Bench& bench, Casebook::Suspect suspect) {
   if (suspects.size() <= most_suspects) return;
   suspects.pop_back();
   lock.unlock();
-  bench.ledger.enter({}, Class::not_run, "");
+  bench.ledger.enter({}, Class::not_run, passed_over);
 }
 
 void add_candidate(Bench& bench, const std::string& site, const Input& input) {
@@ -161,14 +167,15 @@ void add_candidate(Bench& bench, const std::string& site, const Input& input) {
   }
   if (rival != candidates.end() && input.bytes.size() < rival->second.bytes.size()) rival->second = input;
   lock.unlock();
-  bench.ledger.enter({}, Class::not_run, "");
+  bench.ledger.enter({}, Class::not_run, passed_over);
 }
 
 }  // namespace
 
 void triage(Bench& bench, const Input& input, const Observed& seen) {
   const bool reached_new_code = bench.subject.coverage.note_failure(seen.blocks);
-  if (seen.run.end == ProgramEnd::lost) return bench.ledger.enter({}, Class::not_run, "");
+  if (seen.run.end == ProgramEnd::lost)
+    return bench.ledger.enter({}, Class::not_run, classify_program(seen.run).outcome);
   if (seen.run.crash) return triage_crash(bench, input, seen, reached_new_code);
   if (orders_in(bench.subject, input).to_last) return bench.ledger.count_passes(1);
   add_suspect(bench, {input, seen.run.end, reached_new_code});
@@ -232,7 +239,7 @@ bool confirm_candidate(Bench& bench) {
 void abandon_candidates(Bench& bench) {
   Casebook& casebook = bench.subject.casebook;
   for (size_t left = std::exchange(casebook.suspects, {}).size(); left > 0; --left)
-    bench.ledger.enter({}, Class::not_run, "");
+    bench.ledger.enter({}, Class::not_run, passed_over);
   for (const auto& [site, input] : std::exchange(casebook.candidates, {})) {
     if (enter_known_loop(bench, {}, {.outcome = "loop", .broken = site})) continue;
     bench.ledger.enter({"", "candidate", site}, Class::not_run,

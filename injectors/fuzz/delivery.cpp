@@ -114,7 +114,7 @@ std::vector<Fixture> read_fixtures(const fs::path& folder) {
 
 std::vector<std::string> run_environment(const Program& program, const std::vector<std::string>& settings) {
   std::vector<std::string> environment{"PATH=" + program.search_path, fmt::format("HOME={}", run_folder),
-                                       "LANG=C.UTF-8", "TERM=xterm"};
+                                       "TMPDIR=/tmp", "LANG=C.UTF-8", "TERM=xterm"};
   for (const std::string& setting : settings) set(environment, setting);
   // A report must end in a signal, for its stack to be seen. Leaks are no Abort, and cannot be looked for
   // under ptrace. A refused allocation is the program's to handle, as it is without the sanitizer.

@@ -144,7 +144,10 @@ std::map<std::string, std::string> reproducer_of(const Stage& stage, const Input
   const char* kind = verdict.graded == Class::abort  ? "crash"
                      : verdict.outcome == "deadlock" ? "deadlock"
                                                      : "loop";
-  const bool is_stdin = stage.utility.way == Way::file && invocation.files.empty();
+  const std::string way = !invocation.files.empty()        ? shell_word("./" + invocation.files[0])
+                          : invocation.terminal            ? "terminal"
+                          : stage.utility.way == Way::file ? "stdin"
+                                                           : "command";
   std::string title = fmt::format("{} {}, in {}.", stage.utility.name, verdict.detail, verdict.site);
   std::ranges::replace_if(title, [](char byte) { return static_cast<unsigned char>(byte) < 0x20; }, ' ');
   const std::string script =
@@ -154,10 +157,7 @@ std::map<std::string, std::string> reproducer_of(const Stage& stage, const Input
               {"PROGRAM", shell_word(stage.program.path.string())},
               {"ROOT", shell_word(stage.system_root.string())},
               {"PREPARE", preparation(stage, invocation, files)},
-              {"LIMITS", fmt::format("{} {} {} {}", kind, hang_after.count(), stage.memory,
-                                     invocation.terminal ? "terminal"
-                                     : is_stdin          ? "stdin"
-                                                         : "files")},
+              {"LIMITS", fmt::format("{} {} {} {}", kind, hang_after.count(), stage.memory, way)},
               {"VISIBLE", words(visible_paths(stage))},
               {"ENVIRONMENT", environment_of(stage, invocation)},
               {"ARGUMENTS", words(std::span(invocation.arguments).subspan(1))}});

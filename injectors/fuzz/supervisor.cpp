@@ -90,7 +90,8 @@ Supervisor::Supervisor(const Stage& stage, const Coverage& coverage, std::stop_t
 
 void Supervisor::start() {
   constexpr std::uint64_t folder_size = 256 << 20;
-  Policy policy{.system_root = stage_.system_root, .visible = stage_.visible, .supervises = true};
+  Policy policy{
+      .system_root = stage_.system_root, .visible = stage_.visible, .supervises = true, .adaptable = true};
   policy.visible.push_back({supervisor_program(), supervisor_inside});
   policy.scratch.push_back({run_folder, folder_size});
   // The supervisor applies the run's own limit. This one is for what it cannot see in time.

@@ -142,6 +142,7 @@ TEST_CASE("replayed inputs get their classes, and one finding for each bug") {
   }
   CHECK(desk.reproduce(results, finding_in(results, "spin"), {mended}) == 0);
   CHECK(desk.reproduce(results, finding_in(results, "spin"), {"./absent"}) == 125);
+  CHECK(desk.reproduce(results, finding_in(results, "spin"), {"/bin/true"}) == 125);
 }
 
 TEST_CASE("a stripped, static program's aborts and stack overflow are told apart") {
@@ -321,6 +322,22 @@ TEST_CASE("a suite skips what is not installed, and ends with the share that fai
   INFO(output.err);
   CHECK(contains(output.out, "1 of 2 tested (50.0%)"));
   CHECK(Results(desk.folder / "suite.db").targets().at(0).planned.missing == "not installed");
+}
+
+TEST_CASE("where namespaces are refused, the Landlock sandbox gives the same finding") {
+  const Desk desk;
+  const std::string refuse =
+      testing::compile("sandbox/without_namespaces.c", desk.folder / "refuse", {"-lseccomp"});
+  const ToolOutput output = run_tool(
+      {refuse, testing::robust_program(), "fuzz", "--jobs", "1", "--runs", "100", "-o", "out.db", "--seeds",
+       desk.seeds({{"bad", key + " and more"}}), "--file", "Settings", "--", desk.build_ways_in(), "named"},
+      desk.folder.path());
+  INFO(output.err);
+  REQUIRE(output.status == 0);
+  const Results results(desk.folder / "out.db");
+  CHECK(results.run().system.sandbox == "landlock");
+  CHECK(results.reproducer(results.findings().at(0).id).at("input") == key);
+  CHECK(search_cell(results, "blocks") != "0");
 }
 
 TEST_CASE("robust stream takes the flags of the original program") {

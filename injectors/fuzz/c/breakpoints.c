@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "folder.h"
 #include "machine.h"
 
 struct module {
@@ -53,7 +54,7 @@ void add_module(const char* record, size_t size) {
   module->blocks = memcpy(resized(NULL, bytes), record + sizeof module->count, bytes);
   module->disarmed = memset(resized(NULL, module->count), 0, module->count);
   module->path = strndup(record + sizeof module->count + bytes, size - sizeof module->count - bytes);
-  const int file = open(module->path, O_RDONLY | O_CLOEXEC);
+  const int file = open(real_path(module->path), O_RDONLY | O_CLOEXEC);
   module->file = mmap(NULL, (size_t)lseek(file, 0, SEEK_END), PROT_READ, MAP_PRIVATE, file, 0);
   if (module->file == MAP_FAILED) give_up(module->path);
   close(file);
@@ -69,6 +70,7 @@ static void read_layout(pid_t task, struct layout* layout) {
     struct placement found = {.start = strtoull(line, &rest, 16)};
     found.end = strtoull(rest + 1, &rest, 16);
     if (path == NULL || rest[3] != 'x' || rest[4] != 'p') continue;
+    path = sandbox_path(path);
     found.base = found.start - strtoull(rest + 6, NULL, 16);
     for (; found.module < module_count && layout->count < MOST_MODULES; ++found.module) {
       const char* known = modules[found.module].path;
@@ -102,7 +104,10 @@ static void arm(const struct layout* layout) {
     const size_t got = read_memory(layout->task, each->start, code, size);
     for (uint32_t i = 0; i < module->count; ++i) {
       const uint64_t at = each->base + module->blocks[i] - each->start;
-      if (at < got && !module->disarmed[i]) memcpy(code + at, breakpoint_code, sizeof breakpoint_code);
+      if (at >= got || module->disarmed[i]) continue;
+      memcpy(code + at, breakpoint_code, sizeof breakpoint_code);
+      // Landlock keeps /proc read-only, which leaves the slow way.
+      if (memory < 0) write_code(layout->task, each->start + at, breakpoint_code, sizeof breakpoint_code);
     }
     // If this fails, the task is dead or the kernel forbids it. Either way the run reports no coverage.
     (void)!pwrite(memory, code, got, (off_t)each->start);

@@ -59,9 +59,9 @@ bool touches_input(pid_t task, const struct __ptrace_syscall_info* call) {
 }
 
 static void report_loaded(const char* link) {
-  char path[PATH_MAX];
-  const ssize_t size = readlink(link, path, sizeof path);
-  if (size > 0) put_record(RECORD_LOADED, path, (size_t)size, NULL, 0);
+  char path[PATH_MAX] = "";
+  if (readlink(link, path, sizeof path - 1) <= 0) return;
+  put_record(RECORD_LOADED, sandbox_path(path), strlen(sandbox_path(path)), NULL, 0);
 }
 
 void report_program(pid_t task) {
@@ -70,12 +70,21 @@ void report_program(pid_t task) {
   report_loaded(link);
 }
 
+// Landlock shows that a file is there, and refuses to open it.
+static bool is_hidden(const char* path) {
+  struct stat file;
+  if (stat(path, &file) != 0) return errno == ENOENT;
+  const int opened = S_ISREG(file.st_mode) ? open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : NONE;
+  if (opened >= 0) close(opened);
+  return S_ISREG(file.st_mode) && opened < 0;
+}
+
 void report_file_use(pid_t task, const struct __ptrace_syscall_info* call) {
   char path[PATH_ROOM];
   const char* given = file_of(task, call, path);
   if (given == NULL) return;
   if (call->entry.nr == SYS_mmap && (call->entry.args[2] & PROT_EXEC) != 0) report_loaded(path);
-  if (*given != '\0' && access(path, F_OK) != 0 && errno == ENOENT) {
+  if (*given != '\0' && is_hidden(path)) {
     put_record(RECORD_MISSING, given, strlen(given), NULL, 0);
   }
 }

@@ -34,6 +34,8 @@ static struct input inputs[MOST_INPUT_FILES];
 static size_t named_count;
 static struct input standard_input = {.descriptor = -1};
 static bool must_rebuild = true;
+static bool can_set_times;  // The Landlock sandbox forbids it.
+static size_t prefix_size;
 
 static struct kept* keep(const char* path) {
   kept = resized(kept, (kept_count + 1) * sizeof *kept);
@@ -57,7 +59,22 @@ static void adopt(const char* path, dev_t device) {
   closedir(folder);
 }
 
+const char* real_path(const char* path) {
+  char* moved = NULL;
+  if (prefix_size == 0 || asprintf(&moved, "%.*s%s", (int)prefix_size, roots[0], path) < 0) return path;
+  static char* last;
+  free(last);
+  last = moved;
+  return access(moved, F_OK) == 0 ? moved : path;
+}
+
+const char* sandbox_path(const char* path) {
+  return strncmp(path, roots[0], prefix_size) == 0 ? path + prefix_size : path;
+}
+
 void adopt_folders(char** paths) {
+  prefix_size = strlen(paths[0]) - strlen("/tmp");
+  can_set_times = utimensat(AT_FDCWD, ".", long_ago, 0) == 0;
   for (roots = paths; *paths != NULL; ++paths) {
     struct stat status;
     if (stat(*paths, &status) != 0) give_up(*paths);
@@ -162,7 +179,7 @@ bool folders_are_clean(void) {
   struct stat now;
   for (const struct kept* each = kept; each < kept + kept_count; ++each) {
     if (lstat(each->path, &now) != 0) return false;
-    if (!is_input(&now) && (now.st_mtim.tv_sec != each->clean.st_mtim.tv_sec ||
+    if (!is_input(&now) && (memcmp(&now.st_mtim, &each->clean.st_mtim, sizeof now.st_mtim) != 0 ||
                             now.st_size != each->clean.st_size || now.st_mode != each->clean.st_mode)) {
       return false;
     }
@@ -182,7 +199,7 @@ static void place(struct input* input, const char* bytes, size_t size) {
 }
 
 void place_input(const char* bytes, size_t size, size_t first_size) {
-  if (must_rebuild || !folders_are_clean()) rebuild();
+  if (must_rebuild || !can_set_times || !folders_are_clean()) rebuild();
   static size_t standard_size = SIZE_MAX;
   const size_t for_standard = named_count == 0 ? size : 0;
   if (for_standard != 0 || standard_size != 0) place(&standard_input, bytes, standard_size = for_standard);
@@ -207,5 +224,6 @@ bool input_was_read(void) {
   struct stat now;
   const int file = named_count == 0 ? standard_input.descriptor : inputs[0].descriptor;
   if (named_count == 0 && lseek(STDIN_FILENO, 0, SEEK_CUR) > 0) return true;
+  if (!can_set_times) return named_count > 0;  // Only a traced run can tell.
   return fstat(file, &now) == 0 && now.st_atim.tv_sec != long_ago[0].tv_sec;
 }

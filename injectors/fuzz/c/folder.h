@@ -7,7 +7,7 @@
 
 #include "protocol.h"
 
-// The folders that a run can write to. What is in them now stays.
+// The folders that a run can write to, /tmp first. What is in them now stays.
 void adopt_folders(char** paths);
 void add_fixture(const char* record, size_t size);
 
@@ -18,3 +18,7 @@ void place_input(const char* bytes, size_t size, size_t first_size);  // Cleans 
 bool folders_are_clean(void);
 bool is_input(const struct stat* file);
 bool input_was_read(void);
+
+// Under Landlock, the sandbox's paths lie below a folder of the host's. These two convert to and from that.
+const char* real_path(const char* path);
+const char* sandbox_path(const char* path);

@@ -1,13 +1,15 @@
 // The reproducer's program: runs one command confined, and says whether it still fails.
 //
-//   replay crash|loop|deadlock CPU_MS MEMORY stdin|terminal|files ROOT FOLDER INPUT VISIBLE... --
-//   NAME=VALUE... -- COMMAND...
+//   replay crash|loop|deadlock CPU_MS MEMORY WAY ROOT FOLDER INPUT VISIBLE... -- VARIABLE... -- COMMAND...
+//
+// WAY is "stdin", "terminal", "command", or the input file's path, beginning with "./".
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "../../c/confinement.h"
@@ -17,6 +19,7 @@
 
 enum { FIXED = 0, STILL_THERE = 1, CANNOT_TELL = 125 };
 
+static const struct timespec long_ago[2] = {{.tv_sec = 1000000000}, {.tv_sec = 1000000000}};
 static struct output errors;
 
 static void on_tick(void) { trim_output(&errors); }
@@ -55,7 +58,7 @@ static void show_errors(void) {
   if (size > 0 && errors.text[size - 1] != '\n') fputc('\n', stderr);
 }
 
-static int judge(bool expects_crash, const struct observation* seen) {
+static int judge(bool expects_crash, const struct observation* seen, bool got_input) {
   static const char* const ends[] = {"exits",     "dies of a signal", "loops",          "fills its memory",
                                      "deadlocks", "sleeps",           "waits for input"};
   if (seen->crash.signal != 0) {
@@ -66,8 +69,17 @@ static int judge(bool expects_crash, const struct observation* seen) {
   if (seen->end == END_TIME || seen->end == END_MEMORY || seen->end == END_DEADLOCK) {
     return expects_crash ? CANNOT_TELL : STILL_THERE;
   }
+  if (!got_input) puts("it did not get as far as its input");
+  return got_input ? FIXED : CANNOT_TELL;
+}
+
+static bool was_read(const char* way, int standard_input, const struct observation* seen) {
+  if (strcmp(way, "terminal") == 0) return terminal_was_read();
   // That is how the loader and the shell say that a program could not be started.
-  return seen->end == END_EXITED && (seen->status == 126 || seen->status == 127) ? CANNOT_TELL : FIXED;
+  if (strcmp(way, "command") == 0) return seen->status != 126 && seen->status != 127;
+  struct stat file;
+  const int gone = way[0] == '.' ? stat(way, &file) : fstat(standard_input, &file);
+  return gone != 0 || file.st_atim.tv_sec != long_ago[0].tv_sec;
 }
 
 int main(int argc, char** argv) {
@@ -90,6 +102,8 @@ int main(int argc, char** argv) {
   int standard[3] = {memfd_create("input", MFD_CLOEXEC), open("/dev/zero", O_WRONLY | O_CLOEXEC),
                      errors.descriptor};
   if (strcmp(argv[4], "stdin") == 0 && pwrite(standard[0], input, size, 0) != (ssize_t)size) give_up(argv[7]);
+  futimens(standard[0], long_ago);
+  if (argv[4][0] == '.') utimensat(AT_FDCWD, argv[4], long_ago, 0);
   if (strcmp(argv[4], "terminal") == 0) standard[0] = standard[1] = standard[2] = open_terminal(input, size);
   // Only its system calls tell a wait for a timer from a deadlock, and watching them slows a loop down.
   const struct watchers watchers = {
@@ -99,5 +113,5 @@ int main(int argc, char** argv) {
   watch(start_task(command, environment, standard, limits.stack), limits, &watchers, &seen);
   run_clock(false);
   show_errors();
-  return judge(strcmp(argv[1], "crash") == 0, &seen);
+  return judge(strcmp(argv[1], "crash") == 0, &seen, was_read(argv[4], standard[0], &seen));
 }

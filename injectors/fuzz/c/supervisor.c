@@ -2,6 +2,7 @@
 // saw. Its arguments are the folders that a run can write to.
 #include <fcntl.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -25,6 +26,24 @@ static struct run_request request;
 static const char* input;
 static size_t input_size;
 static struct run_result result;
+static bool touched_input;
+
+// Each word that is a path of the sandbox, or sets a variable to one, gets the real path.
+static void relocate(char** words) {
+  enum { MOST_IN_A_LIST = 64 };
+  static char* moved[2 * MOST_IN_A_LIST];
+  static size_t next;
+  for (size_t left = MOST_IN_A_LIST; *words != NULL && left > 0; ++words, --left) {
+    const char* equals = strchr(*words, '=');
+    const char* path = **words == '/' || equals == NULL ? *words : equals + 1;
+    const char* real = *path == '/' && path[1] != '\0' ? real_path(path) : path;
+    if (real == path) continue;
+    char** place = &moved[next++ % (sizeof moved / sizeof *moved)];
+    free(*place);
+    if (asprintf(place, "%.*s%s", (int)(path - *words), *words, real) < 0) give_up("cannot allocate memory");
+    *words = *place;
+  }
+}
 
 static void set_command(const char* record, size_t size) {
   static char* text;
@@ -43,6 +62,8 @@ static void set_command(const char* record, size_t size) {
     for (uint32_t i = 0; i < counts[list]; ++i, next += strlen(next) + 1) *word++ = next;
     *word++ = NULL;
   }
+  relocate(lists[0]);
+  relocate(lists[1]);
   command = (struct command){lists[0], lists[1], {STDIN_FILENO, sink, sink}};
   uses_terminal = header.terminal;
   name_input_files(lists[2], header.files);
@@ -74,6 +95,7 @@ static void on_exec(pid_t task) {
 
 static bool on_call(pid_t task, const struct __ptrace_syscall_info* call) {
   report_file_use(task, call);
+  touched_input = touched_input || touches_input(task, call);
   return false;
 }
 
@@ -115,6 +137,7 @@ static void run(const char* record, size_t size) {
   input = record + sizeof request;
   input_size = size - sizeof request;
   result = (struct run_result){0};
+  touched_input = false;
   struct watchers watchers = {.executed = on_exec, .crashed = on_crash};
   if (request.flags & RUN_COVERED) watchers.trapped = take_breakpoint;
   if (request.flags & RUN_TRACED) watchers.calls = on_call;
@@ -131,7 +154,8 @@ static void run(const char* record, size_t size) {
   const pid_t forked = may_fork ? fork_run(&command, request.limits, place, &result.start) : 0;
   begin_coverage(forked);
   watch(forked != 0 ? forked : start_fresh(), request.limits, &watchers, &result.seen);
-  result.read_input = uses_terminal ? terminal_was_read() : input_was_read();
+  result.read_input = uses_terminal ? terminal_was_read()
+                                    : input_was_read() && (touched_input || !(request.flags & RUN_TRACED));
   close_terminal();
   if (request.flags & RUN_EXPLAINED) {
     put_record(RECORD_OUTPUT, output.text, close_output(&output), NULL, 0);
