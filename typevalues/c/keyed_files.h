@@ -6,7 +6,9 @@
 
 #include "files.h"
 
-static inline datum datum_of(const char* text) { return (datum){.dptr = (void*)text, .dsize = strlen(text)}; }
+static inline datum datum_of(const char* text) {
+  return (datum){.dptr = (void*)text, .dsize = (int)strlen(text)};
+}
 
 static inline bool datum_is(datum item, const char* text) {
   if (!item.dptr || !text) return !item.dptr && !text;

@@ -6,8 +6,8 @@
 #include <syslog.h>
 #include <utmpx.h>
 
+#include "../../targets/posix/c/signal_effects.h"
 #include "files.h"
-#include "signals.h"
 
 enum { LOGIN_RECORDS = 4 };
 
