@@ -149,8 +149,13 @@ static void build_root(const char* folder, const char* content) {
   // Read-only, because root's settings in /proc/sys ask for no capability.
   mount_new("/proc", "proc", MS_RDONLY | MS_NODEV | MS_NOEXEC, NULL);
   mkdir("/etc", 0755);
-  write_text("/etc/passwd", "root:x:0:0:root:/root:/bin/sh\nuser:x:1000:1000:user:/tmp:/bin/sh\n");
-  write_text("/etc/group", "root:x:0:\nuser:x:1000:\n");
+  write_text("/etc/passwd",
+             "root:x:0:0:root:/root:/bin/sh\nuser:x:1000:1000:user:/tmp:/bin/sh\n"
+             "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n");
+  write_text("/etc/group", "root:x:0:\nuser:x:1000:\nnogroup:x:65534:\n");
+  write_text("/etc/hosts", "127.0.0.1 localhost\n127.0.1.1 sandbox\n::1 localhost ip6-localhost\n");
+  write_text("/etc/networks", "loopback 127.0.0.0\n");
+  write_text("/etc/nsswitch.conf", "hosts: files\nnetworks: files\n");
   for (size_t i = 0; i < shown_count; ++i) show(&shown[i], READ_ONLY | NO_SETUID | NO_DEVICES);
   must(umount2("/host", MNT_DETACH) == 0, "leaving the host's root");
   restrict_mount("/", 0, READ_ONLY);
