@@ -202,7 +202,8 @@ bool Runner::exchange(Work& work, std::span<const size_t> cases) {
   return true;
 }
 
-// A case that takes the whole runner with it, or the guest, is found by halving.
+// A case that takes the whole runner with it is found by halving. One that takes the guest is found by
+// stepping, since a boot costs as much as a thousand cases.
 void Runner::run_all(Work& work, std::vector<size_t> cases) {
   const size_t most =
       std::min<size_t>(MAX_CASES, PAYLOAD_ROOM / std::max<size_t>(work.subject.payload_size, 1));
@@ -222,6 +223,10 @@ void Runner::run_all(Work& work, std::vector<size_t> cases) {
         return;
       }
       work.isolation = Isolation::fork;
+      if (ending == Observation::Ending::machine_down) {
+        for (const size_t number : cases) run_all(work, {number});
+        return;
+      }
     }
     const auto middle = cases.begin() + static_cast<std::ptrdiff_t>(cases.size() / 2);
     run_all(work, {cases.begin(), middle});

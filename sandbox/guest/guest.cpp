@@ -34,7 +34,7 @@ using guest::Letter;
 using guest::Machine;
 using Kind = Letter::Kind;
 
-constexpr auto trial_patience = 10s;
+constexpr auto trial_patience = 5s;
 constexpr auto boot_patience = 180s;
 
 class GuestConnection : public Connection {
@@ -92,7 +92,7 @@ class GuestConnection : public Connection {
     return received_.size() >= size;
   }
 
-  bool try_boot(std::chrono::milliseconds patience) {
+  bool try_boot(bool is_trial) {
     guest::Boot boot = guest_.boot;
     boot.kvm = guest_.kvm;
     {
@@ -100,17 +100,17 @@ class GuestConnection : public Connection {
       if (killed_) throw std::runtime_error("the run was stopped");
       machine_.emplace(boot);
     }
-    if (!machine_->take(patience)) return false;
+    if ((is_trial && !machine_->stirs_within(trial_patience)) || !machine_->take(boot_patience)) return false;
     return guest_.has_booted = true;
   }
 
   // Inside another virtual machine, /dev/kvm may be there and yet not work.
   void boot() {
     if (guest_.kvm && !guest_.has_booted) {
-      if (try_boot(trial_patience)) return;
+      if (try_boot(true)) return;
       guest_.kvm = false;
     }
-    if (try_boot(boot_patience)) return;
+    if (try_boot(false)) return;
     throw std::runtime_error(fmt::format("{} does not boot: {}", guest_.boot.kernel.string(),
                                          telling_line(machine_->last_words())));
   }

@@ -141,6 +141,7 @@ std::string make_initramfs(const fs::path& init, Job job, std::span<const fs::pa
                            const std::string& processor) {
   Archive archive;
   archive.add("/init", S_IFREG | 0755, read_file(init));
+  archive.add("/usr", S_IFDIR | 0755);  // The sandbox tries itself out on /.
   SystemCopy(archive, "/", "", processor).add_needs_of(init);
 
   const std::string system_place = "/system";

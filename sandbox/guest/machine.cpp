@@ -21,9 +21,10 @@ std::string path_of(int descriptor) { return fmt::format("/proc/{}/fd/{}", getpi
 
 std::vector<std::string> command_for(const Boot& boot, int memory) {
   const Architecture& architecture = *boot.architecture;
-  // An oops panics, a panic reboots, and a reboot ends QEMU.
-  const std::string kernel_arguments = fmt::format("console={} quiet oops=panic panic=-1 nokaslr {}",
-                                                   architecture.console, boot.kernel_arguments);
+  // An oops panics, a panic reboots, and a reboot ends QEMU. Messages are what shows that KVM works.
+  const std::string kernel_arguments =
+      fmt::format("console={} {}oops=panic panic=-1 nokaslr {}", architecture.console,
+                  boot.kvm ? "" : "quiet ", boot.kernel_arguments);
   std::vector<std::string> words{"qemu-system-" + architecture.processor, "-nodefaults", "-no-user-config",
                                  "-no-reboot"};
   const auto set = [&](const char* option, const std::string& value) {
@@ -117,6 +118,11 @@ bool Machine::listen(std::chrono::milliseconds patience) {
   kill();
   console_text_ += qemu_.get().err;
   return false;
+}
+
+bool Machine::stirs_within(std::chrono::milliseconds patience) const {
+  pollfd event{console_.get(), POLLIN};
+  return poll(&event, 1, static_cast<int>(patience.count())) == 1;
 }
 
 bool Machine::post(Letter::Kind kind, std::string_view text, std::chrono::milliseconds patience) {

@@ -46,6 +46,7 @@ class Machine {
   bool post(Letter::Kind kind, std::string_view text, std::chrono::milliseconds patience);
   std::optional<Letter> take(std::chrono::milliseconds patience);
 
+  bool stirs_within(std::chrono::milliseconds patience) const;  // Whether it prints anything, or ends.
   bool is_down() const { return is_down_; }
   // The end of the console, and then anything that QEMU said. Only once it is down.
   const std::string& last_words() const { return console_text_; }

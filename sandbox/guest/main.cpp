@@ -45,6 +45,7 @@ Descriptor open_console() {
   checked(tcgetattr(console.get(), &modes), "cannot set up the console");
   cfmakeraw(&modes);
   checked(tcsetattr(console.get(), TCSANOW, &modes), "cannot set up the console");
+  write_file("/proc/sys/kernel/printk", "4");  // As with `quiet`: a line for each crashed case would be slow.
   return console;
 }
 
