@@ -289,6 +289,7 @@ RunnerSource runner_source(std::span<const Contract> contracts, const Support& s
                            const Support& plain) {
   RunnerSource source;
   std::vector<const Type*> types;
+  std::vector<const Contract*> first_users;  // Only their headers declare the T of a generic type.
   std::set<std::string> headers;
   for (const Contract& contract : contracts) {
     enter(source.index.contracts, contract.name());
@@ -298,7 +299,9 @@ RunnerSource runner_source(std::span<const Contract> contracts, const Support& s
       for (const std::string& name : clause.names) enter(source.index.constants, name);
     }
     for (const Parameter& parameter : contract.parameters) {
-      if (enter(source.index.types, parameter.type->name)) types.push_back(parameter.type);
+      if (!enter(source.index.types, parameter.type->name)) continue;
+      types.push_back(parameter.type);
+      first_users.push_back(&contract);
     }
   }
 
@@ -310,6 +313,7 @@ RunnerSource runner_source(std::span<const Contract> contracts, const Support& s
   };
   for (size_t i = 0; i < types.size(); ++i) {
     file->include(types[i]->headers);
+    if (types[i]->name.ends_with('>')) file->include(first_users[i]->headers);
     write_maker(*file, *types[i], i);
     write_survey(*file, *types[i], i);
     next_file_if_full();
