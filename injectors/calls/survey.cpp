@@ -30,6 +30,7 @@ std::string how_it_ended(const Observation& seen) {
   if (seen.ending == Observation::Ending::signalled)
     return fmt::format("died of {} while it was {}", signal_name(seen.code), step);
   if (seen.ending == Observation::Ending::exited) return fmt::format("could not be {}", step);
+  if (seen.ending == Observation::Ending::machine_down) return "brought the machine down by itself";
   return fmt::format("hung while it was {}", step);
 }
 
