@@ -89,6 +89,12 @@ static inline bool leave(enum result_kind kind, void* result, size_t size) {
   const bool has_error = errno != errno_before && errno != 0;
   const bool failed =
       has_error && kind != REAL && kind != NO_RESULT && (all == 0xff || (kind == POINTER && any == 0));
+  // One that returns the error that it also left in errno is read by its result.
+  if (fault <= CHANGED && has_error && kind == INTEGER && size == sizeof(int) && *(int*)result == errno) {
+    changes_call();
+    *(int*)result = fault == CHANGED ? EBADSLT : 0;
+    return false;
+  }
   if (fault >= UNWRITTEN && !failed) spoil_output();
   if (fault == CHANGED && has_error && (failed || errno == ERANGE || errno == EDOM)) {
     changes_call();
