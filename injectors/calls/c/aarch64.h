@@ -3,11 +3,14 @@
 
 #ifdef __aarch64__
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
+#include "machine.h"
 #include "protocol.h"
 
 #define MACHINE_ROUTINES                                                                                \
@@ -72,8 +75,14 @@ enum { THREAD_RECORD_SIZE = 2304 };
 enum { THREAD_RECORD_SIZE = 200 };
 #endif
 
+// The record ends at the thread pointer, but its size varies, and the page before it may not be mapped.
 static inline int32_t* thread_record(void) {
-  return (int32_t*)((char*)__builtin_thread_pointer() - THREAD_RECORD_SIZE);
+  static char* start;
+  if (start != NULL) return (int32_t*)start;
+  start = (char*)__builtin_thread_pointer() - THREAD_RECORD_SIZE;
+  const bool is_mapped = raw_system_call(SYS_faccessat, -1, (long)start, 0, 0, 0, 0) != -EFAULT;
+  if (!is_mapped) start += -(uintptr_t)start % 4096;
+  return (int32_t*)start;
 }
 
 struct floating_state {

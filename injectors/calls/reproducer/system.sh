@@ -67,7 +67,7 @@ stage_root() {
     resolve $name || refuse "$dir has no $name, which cases start: it needs dash and coreutils"
   done
   machine=$("$@" -dumpmachine)
-  for folder in "${machine%%-*}-linux-gnu" "${machine%%-*}-linux-musl" ../lib64 .; do
+  for folder in "${machine%%-*}-linux-gnu" ../lib64 .; do
     for path in "$dir/usr/lib/$folder/"* "$dir/lib/$folder/"*; do
       name=${path##*/}
       case $name in *.so | *.so.* | *.a | *.o) ;; *) continue ;; esac
@@ -82,7 +82,9 @@ stage_root() {
   done
   [ -e "$stage/lib/libc.so" ] ||
     refuse "$dir has no C library for $machine: for another architecture, name its compiler with --cc"
-  flag "--sysroot=$dir"
+  # A cross compiler would look at the headers that came with it first.
+  flag "--sysroot=$dir" -nostdinc -isystem "$("$@" -print-file-name=include)"
+  for folder in local/include "include/${machine%%-*}-linux-gnu" include; do flag -isystem "$dir/usr/$folder"; done
   shut_out_host_libraries "$@"
   printf '%s\n' "$dir" >"$stage/root"
 }
