@@ -28,7 +28,7 @@ void choose_subject(FuzzCommand& given, const Options& options) {
   if (given.words.empty())
     throw std::runtime_error("say what to fuzz: `robust fuzz -- jq . @@`, or `robust fuzz utilities`");
   const std::string& first = given.words.front();
-  if (given.words.size() == 1 && (first == "utilities" || first.ends_with(".toml"))) {
+  if (given.words.size() == 1 && (first == "utilities" || names_toml_file(first))) {
     request.suite = first;
     for (const char* option : {"--file", "--terminal", "--argument", "--variable", "--options"}) {
       if (options.was_given(option))

@@ -48,13 +48,6 @@ void add_seeds(Subject& subject, const fs::path& path) {
   }
 }
 
-std::string words(const std::vector<std::string>& list) {
-  std::string text;
-  for (const std::string& word : list)
-    text += (text.empty() ? "" : " ") + (word == "@@" ? word : shell_word(word));
-  return text;
-}
-
 }  // namespace
 
 const Grammar* FuzzPlan::grammar(const std::string& name) {
@@ -122,7 +115,7 @@ void FuzzPlan::add_command() {
     utility.name = earlier->targets().front().planned.name;
   }
   add(utility, known != nullptr);
-  description.subject = words(utility.command);
+  description.subject = shell_words(utility.command);
   description.targets.push_back({utility.name});
   description.system.loaded.push_back({program.executable, build_id(program.executable)});
 }
@@ -132,6 +125,7 @@ void FuzzPlan::add_suite() {
   const std::vector<Utility> catalogue =
       read_catalogue(suite == "utilities" ? catalogue_folder() : fs::path(suite));
   std::vector<std::string> names;
+  names.reserve(catalogue.size());
   for (const Utility& utility : catalogue) names.push_back(utility.name);
   require_matches(request_.only, names, "utility");
   std::uint64_t number = 0;
@@ -168,7 +162,7 @@ void FuzzPlan::describe() {
   const auto note = [this](const char* option, const std::string& value) {
     if (!value.empty()) description.settings[option] = value;
   };
-  note("--only", words(request_.only));
+  note("--only", shell_words(request_.only));
   note("--dir", request_.dir);
   note("--sysroot", request_.sysroot);
   note("--file", request_.command.file);

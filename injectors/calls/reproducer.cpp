@@ -33,12 +33,6 @@ std::string with_private_names(const std::string& source) {
   return before + source + after;
 }
 
-std::string shell_words(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
-  return line;
-}
-
 // One word for the shell, which `eval` then splits into these.
 std::string for_eval(const std::vector<std::string>& words) { return shell_word(shell_words(words)); }
 

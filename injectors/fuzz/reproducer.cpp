@@ -44,12 +44,6 @@ std::string printing(std::string_view bytes) {
   return bytes.size() > longest_shown ? fmt::format("({} bytes)", bytes.size()) : "printf " + escaped(bytes);
 }
 
-std::string words(std::span<const std::string> list) {
-  std::string text;
-  for (const std::string& word : list) text += (text.empty() ? "" : " ") + shell_word(word);
-  return text;
-}
-
 std::string environment_of(const Stage& stage, const Invocation& invocation) {
   std::string text;
   for (std::string setting : invocation.environment) {
@@ -96,10 +90,26 @@ std::string preparation(const Stage& stage, const Invocation& invocation,
 }
 
 void add_sources(const fs::path& data, std::map<std::string, std::string>& files) {
-  for (const char* name :
-       {"replay.c", "watch.c", "watch.h", "activity.c", "activity.h", "crashes.c", "crashes.h", "tasks.c",
-        "tasks.h", "terminal.c", "terminal.h", "output.c", "output.h", "observation.h", "machine.h",
-        "machine_x86_64.h", "machine_aarch64.h", "../../c/confinement.c", "../../c/confinement.h"}) {
+  for (const char* name : {"replay.c",
+                           "watch.c",
+                           "watch.h",
+                           "activity.c",
+                           "activity.h",
+                           "crashes.c",
+                           "crashes.h",
+                           "tasks.c",
+                           "tasks.h",
+                           "terminal.c",
+                           "terminal.h",
+                           "output.c",
+                           "output.h",
+                           "observation.h",
+                           "registers.h",
+                           "machine.h",
+                           "machine_x86_64.h",
+                           "machine_aarch64.h",
+                           "../../c/confinement.c",
+                           "../../c/confinement.h"}) {
     files["replay/" + fs::path(name).filename().string()] = read_file(data / "injectors/fuzz/c" / name);
   }
   constexpr std::string_view elsewhere = "../../c/";
@@ -158,9 +168,9 @@ std::map<std::string, std::string> reproducer_of(const Stage& stage, const Input
               {"ROOT", shell_word(stage.system_root.string())},
               {"PREPARE", preparation(stage, invocation, files)},
               {"LIMITS", fmt::format("{} {} {} {}", kind, hang_after.count(), stage.memory, way)},
-              {"VISIBLE", words(visible_paths(stage))},
+              {"VISIBLE", shell_words(visible_paths(stage))},
               {"ENVIRONMENT", environment_of(stage, invocation)},
-              {"ARGUMENTS", words(std::span(invocation.arguments).subspan(1))}});
+              {"ARGUMENTS", shell_words(std::span(invocation.arguments).subspan(1))}});
   files["run.sh"] = script;
   return files;
 }

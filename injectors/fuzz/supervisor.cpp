@@ -39,7 +39,7 @@ template <typename Plain>
 Plain take_plain(std::string_view& bytes) {
   Plain value{};
   if (bytes.size() < sizeof value) throw std::runtime_error("the supervisor's answer is cut short");
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }
@@ -233,7 +233,10 @@ std::vector<Observed> Supervisor::run(std::span<const Input> inputs, const RunLi
 }
 
 Observed Supervisor::run(const Input& input, const RunLimits& limits, unsigned flags) {
-  return std::move(run({&input, 1}, limits, flags).front());
+  Observed seen = std::move(run({&input, 1}, limits, flags).front());
+  // An earlier run may have left what broke the supervisor.
+  return seen.run.end == ProgramEnd::lost ? std::move(run({&input, 1}, limits, flags).front())
+                                          : std::move(seen);
 }
 
 }  // namespace robust

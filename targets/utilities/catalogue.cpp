@@ -9,6 +9,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "typevalues/streams/grammar.h"
 #include "typevalues/toml_file.h"
 
 namespace robust {
@@ -65,7 +66,7 @@ Utility read_utility(const Toml& entry, const fs::path& folder) {
   if (const auto dir = entry.find("dir")) utility.dir = folder / dir->text();
   utility.aliases = entry.texts("aliases");
   for (const std::string& grammar : entry.texts("grammars")) {
-    utility.traits.grammars.push_back(grammar.ends_with(".toml") ? (folder / grammar).string() : grammar);
+    utility.traits.grammars.push_back(names_toml_file(grammar) ? (folder / grammar).string() : grammar);
   }
   utility.traits.obeys = entry.text("obeys", "");
   for (const std::string& path : entry.texts("read")) utility.traits.read.push_back(folder / path);

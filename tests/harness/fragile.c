@@ -35,6 +35,8 @@ static void catch_and_exit(void) {
 }
 
 static void jump_back(int signal) { siglongjmp(recovery, signal); }
+
+// NOLINTNEXTLINE(bugprone-signal-handler): it is a plain system call, and garbage collectors do the same.
 static void open_page(int signal) { mprotect(page, (size_t)signal, PROT_READ | PROT_WRITE); }
 
 static void probe_memory(void) {
@@ -50,7 +52,7 @@ static void mend_memory(void) {
 }
 
 static int descend(const char* rest) {
-  volatile char frame[4000] = {0};
+  volatile char frame[400] = {0};
   return *rest == '(' ? descend(rest + 1) + frame[0] : 0;
 }
 

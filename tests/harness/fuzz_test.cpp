@@ -151,8 +151,8 @@ TEST_CASE("a stripped, static program's aborts and stack overflow are told apart
   const std::string seeds = desk.seeds({{"a", "ABORT"},
                                         {"b", "ABORT again"},
                                         {"c", "QUIT"},
-                                        {"d", "NEST" + std::string(5000, '(')},
-                                        {"e", "a NEST" + std::string(9000, '(')}});
+                                        {"d", "NEST" + std::string(40'000, '(')},
+                                        {"e", "a NEST" + std::string(60'000, '(')}});
   const Results results = desk.fuzz({"--seeds", seeds, "--runs", "0"}, {program});
   CHECK(results.totals()[Class::abort] == 5);
   CHECK(results.findings().size() == 3);
@@ -182,7 +182,7 @@ TEST_CASE("a wrapper script, its program and its library are fuzzed from just th
       "#!/bin/sh\nhere=$(dirname \"$0\")\nLD_LIBRARY_PATH=$here/lib exec \"$here/libexec/real\" \"$@\"\n");
   fs::permissions(wrapper, fs::perms::all);
   const Results results =
-      desk.search({"--seeds", desk.seeds({{"near", key.substr(0, 2) + "??"}})}, {"tool/run"});
+      desk.search({"--seeds", desk.seeds({{"near", key.substr(0, 3) + "?"}})}, {"tool/run"});
   REQUIRE(results.findings().size() == 1);
   const Finding& finding = results.findings()[0];
   CHECK(finding.site == (sanitized ? "parse at guarded.c:15" : "parse at guarded.c:18"));

@@ -1,6 +1,7 @@
 #include "typevalues/streams/grammar.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -19,7 +20,7 @@ constexpr int deepest_use = 8;
 constexpr size_t tallest_rule = 200;
 
 fs::path file_of(const std::string& name, const fs::path& beside, const fs::path& built_in) {
-  if (name.ends_with(".toml")) return beside / name;
+  if (names_toml_file(name)) return beside / name;
   if (fs::exists(built_in / (name + ".toml"))) return built_in / (name + ".toml");
   throw std::runtime_error(
       fmt::format("unknown grammar \"{}\"{}", name, suggestion(name, Grammar::names_in(built_in))));
@@ -41,6 +42,10 @@ std::optional<char> byte_named(std::string_view name) {
 }
 
 }  // namespace
+
+bool names_toml_file(const std::string& name) {
+  return strcasecmp(fs::path(name).extension().c_str(), ".toml") == 0;
+}
 
 class Grammar::Expansion {
  public:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine.h"
+#include "registers.h"
 
 #if defined(__aarch64__)
 

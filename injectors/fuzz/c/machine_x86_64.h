@@ -1,6 +1,6 @@
 #pragma once
 
-#include "machine.h"
+#include "registers.h"
 
 #if defined(__x86_64__)
 
