@@ -71,7 +71,7 @@ Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const O
     finding.source = verdict.clause->source;
     finding.cause = verdict.clause->cause;
   } else if (verdict.breach == Breach::crashed) {
-    if (!site.function.empty()) broken = site.function;
+    broken = site.function.empty() || site.in_c_library ? judge.outcome(seen) : site.function;
     finding.cause = site.place;
   }
   // A function that gets one error wrong does so under every clause that names it.

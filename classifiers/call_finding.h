@@ -11,6 +11,8 @@ namespace robust {
 struct CrashSite {
   std::string function;  // Empty where the library has no name for it.
   std::string place;     // module+offset
+  // The names inside the C library come and go with its debugging package, so no id may rest on them.
+  bool in_c_library = false;
 };
 
 // Without its count, example and reproducer.

@@ -201,14 +201,13 @@ class MathReference::Judge {
       mpfr_srcptr exact = evaluation.out[i], given = given_[i].get();
       bool prescribed =
           evaluation.ternary[i] == 0 && (!mpfr_regular_p(exact) || (special && !function_.complex));
+      const bool has_nan = mpfr_nan_p(exact) || mpfr_nan_p(given);
       bool right = false;
       if (gives[i].digits == 0) {
         right = mpfr_equal_p(exact, given) != 0;
-      } else if (mpfr_nan_p(exact) || mpfr_nan_p(given)) {
-        right = identical(exact, given);
-      } else if (function_.complex && prescribed && sign_is_open(of, evaluation, i)) {
+      } else if (!has_nan && function_.complex && prescribed && sign_is_open(of, evaluation, i)) {
         right = mpfr_cmpabs(exact, given) == 0;
-      } else if (prescribed && (!function_.complex || has_prescribed_parts(of, exact))) {
+      } else if (has_nan || (prescribed && (!function_.complex || has_prescribed_parts(of, exact)))) {
         right = identical(exact, given);
       } else {
         right = within_tolerance(evaluation, i, Format(gives[i]), direction);

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <deque>
 
 #include "classifiers/call_finding.h"
@@ -50,6 +51,7 @@ class BatchWork {
     } else {
       observe(rows, run_.isolation);
     }
+    excuse_stub(rows);
     std::vector<Alike> failures = failures_among(rows);
     if (!confirm(failures)) failures = failures_among(rows);
     record(rows);
@@ -131,6 +133,23 @@ class BatchWork {
         run_.campaign.store().mark_case(batch_.number, row);
         observe({&row, 1}, Isolation::fork);
       }
+    }
+  }
+
+  // A function that never succeeds, and gives ENOSYS where it should, is one that the system lacks.
+  void excuse_stub(std::span<const size_t> rows) {
+    const auto is_refused = [&](size_t row) { return seen_[row].failed && seen_[row].code == ENOSYS; };
+    const auto shows_stub = [&](size_t row) {
+      return is_refused(row) && verdicts_[row].breach == Breach::failed;
+    };
+    const auto succeeds = [&](size_t row) {
+      return seen_[row].phase == Observation::Phase::checking && !seen_[row].failed;
+    };
+    if (std::ranges::none_of(rows, shows_stub) || std::ranges::any_of(rows, succeeds)) return;
+    for (const size_t row : rows) {
+      if (!is_refused(row)) continue;
+      seen_[row].ending = Observation::Ending::unavailable;
+      verdicts_[row] = judge_.verdict(seen_[row]);
     }
   }
 

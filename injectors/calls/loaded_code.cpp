@@ -80,7 +80,8 @@ CrashSite LoadedCode::site_of(std::uint64_t instruction) const {
     if (instruction < object.start || instruction >= object.end) continue;
     const std::uint64_t offset = instruction - object.start;
     return {find_place(object.host, offset).function,
-            fmt::format("{}+{:#x}", object.inside.filename().string(), offset)};
+            fmt::format("{}+{:#x}", object.inside.filename().string(), offset),
+            is_libc(object) || object.inside.filename().string().starts_with("libm.so")};
   }
   return {};
 }

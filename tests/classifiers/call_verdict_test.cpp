@@ -134,6 +134,8 @@ TEST_CASE("a finding's id comes from its clause or function, not from an offset 
   CHECK(finding(failed(bad_fd, EIO)).id != finding(failed(invalid, EIO)).id);
   const Observation crash = ended(0, Ending::signalled, SIGSEGV);
   CHECK(finding(crash, {"parse", "a.so+0x10"}).id == finding(crash, {"parse", "a.so+0x20"}).id);
+  CHECK(finding(crash, {"parse", "libc.so.6+0x10", true}).id ==
+        finding(crash, {"", "libc.so.6+0x20", true}).id);
   CHECK(finding(crash, {"parse", "a.so+0x10"}).id != finding(crash, {"print", "a.so+0x10"}).id);
 }
 

@@ -128,6 +128,10 @@ TEST_CASE("what a system lacks is missing or not run, and a value that is not as
   write_file(bench.folder() / "lacking.toml", R"toml(header = "stdlib.h"
     [no_such_function]
     signature = "int (int n)"
+    [getloadavg]
+    signature = "int (boolean n)"
+    call = "(errno = ENOSYS, -1)"
+    reports = "errno"
     [abs]
     signature = "int (odd n)"
     ensures.exact = "result * 18446744073709551615U * 18446744073709551615U > 0 && -1 < sizeof(n)"
@@ -143,6 +147,7 @@ TEST_CASE("what a system lacks is missing or not run, and a value that is not as
   CHECK(report["missing"][0]["name"] == "no_such_function");
   const std::string cases = bench.cases("results");
   INFO(cases);
+  CHECK(contains(cases, "getloadavg,n=no,succeed,not_run,it needs a function that the system lacks"));
   CHECK(contains(cases, "abs,n=one,succeed,pass,ok"));
   CHECK(contains(cases, "setup_failed,\"odd.untrue has positive = 0, not 1"));
   CHECK(contains(cases, "setup_failed,odd.crashes died of SIGSEGV"));
