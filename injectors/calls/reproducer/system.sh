@@ -106,8 +106,8 @@ stage_glibc() {
   use_own_loader "$dir/elf/ld.so"
   # The build links each library's run-time name, such as libm.so.6, to its file.
   for path in "$dir"/lib*.so.* "$dir"/*/lib*.so.* "$dir"/elf/ld*.so.*; do
-    [ -L "$path" ] || continue
     name=${path##*/}
+    if [ ! -L "$path" ] || [ -e "$stage/lib/$name" ]; then continue; fi
     file=$(readlink -f "$path")
     ln -sf "$file" "$stage/lib/$name"
     ln -sf "$file" "$stage/lib/${name%%.so.*}.so"
