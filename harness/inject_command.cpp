@@ -14,24 +14,28 @@ namespace {
 
 using std::chrono::milliseconds;
 
+Patience patience_for(std::chrono::microseconds usual) {
+  const milliseconds time = milliseconds(100) + 10 * std::chrono::duration_cast<milliseconds>(usual);
+  return {time, time};
+}
+
 class CommandExperiment : public Experiment {
  public:
-  CommandExperiment(const Rig& rig, Worker& worker, const Conditions& conditions)
+  CommandExperiment(const Rig& rig, Worker& worker, const Conditions& conditions, bool may_fork)
       : rig_(rig), status_(conditions.status), ample_{conditions.timeout, conditions.timeout} {
     Reply first = worker.run({.patience = ample_, .records = true, .records_points = true});
     require_success(first);
-    Reply second = worker.run({.patience = ample_, .records = true});
-    require_success(second);
-    const auto took = std::chrono::duration_cast<milliseconds>(std::min(first.took, second.took));
-    quick_ = {milliseconds(100) + 10 * took, milliseconds(100) + 10 * took};
-    ample_ = {std::max(ample_.cpu, 2 * quick_.cpu), std::max(ample_.idle, 2 * quick_.idle)};
-
     std::optional<CheckRun> untouched;
     if (rig.setup().check) untouched = worker.run({.patience = ample_, .only_checks = true}).run.check;
     std::string words = rig.subject().check;
     for (const std::string& word : rig.subject().command) words += ' ' + word;
-    reference_.emplace(std::move(first.run), first.trace.history, conditions.ignored, words, untouched);
+    reference_.emplace(first.run, first.trace.history, conditions.ignored, words, untouched);
+
+    Reply second = run_again(worker, first, may_fork);
+    require_success(second);
     reference_->learn(second.run);
+    quick_ = patience_for(std::min(first.took, second.took));
+    ample_ = {std::max(ample_.cpu, 2 * quick_.cpu), std::max(ample_.idle, 2 * quick_.idle)};
     trace = std::move(first.trace);
     second_history = std::move(second.trace.history);
   }
@@ -70,6 +74,27 @@ class CommandExperiment : public Experiment {
   Patience ample_;
   mutable std::mutex mutex_;
   std::optional<FaultReference> reference_;
+
+ private:
+  // The second run starts the fork server, and is its trial too. If it differs from the first, either the
+  // fork or the command is the cause, and a few plain runs tell which.
+  Reply run_again(Worker& worker, const Reply& first, bool may_fork) const {
+    constexpr int most_plain_runs = 4;
+    const Request plain{.patience = ample_, .records = true};
+    if (!may_fork) return worker.run(plain);
+    const auto is_alike = [&](const Reply& reply) {
+      return reply.error.empty() && classify_fault(*reference_, reply.run, {}).outcome == "masked";
+    };
+    Reply reply = worker.run({.patience = patience_for(first.took), .records = true, .may_fork = true});
+    if (is_alike(reply)) {
+      worker.forks_soundly = reply.forked;
+      return reply;
+    }
+    for (int runs = 1;; ++runs) {
+      reply = worker.run(plain);
+      if (runs == most_plain_runs || !is_alike(reply)) return reply;
+    }
+  }
 };
 
 class Sweep : public CommandExperiment {
@@ -92,7 +117,7 @@ class Sweep : public CommandExperiment {
     if (earlier && verdict.graded == Class::restart) return *earlier;  // Each would cost the whole timeout.
     // A site's first failure is held to more, lest an output that varies only now and then be blamed on it.
     const bool by_comparison = verdict.graded != Class::restart && verdict.graded != Class::abort;
-    Judged judged = confirm(worker, one, std::move(reply), by_comparison && !earlier ? 3 : 1);
+    Judged judged = confirm(worker, one, std::move(reply), by_comparison && !earlier ? first_repeats : 1);
     const std::scoped_lock lock(mutex_);
     if (judged.verdict.graded == verdict.graded) confirmed_.try_emplace(key, judged);
     return judged;
@@ -100,6 +125,7 @@ class Sweep : public CommandExperiment {
 
  private:
   using Key = std::pair<std::uint64_t, Class>;
+  static constexpr int first_repeats = 3;
 
   FaultVerdict classify(const Reply& reply, const FaultCase& one) const {
     const std::scoped_lock lock(mutex_);
@@ -131,6 +157,14 @@ class Sweep : public CommandExperiment {
     return !behaves_as_usual(worker.run(request));
   }
 
+  // One fault-free run is enough to show that the command does not crash by itself. What they show of its
+  // outputs holds for every site, so after the first few, only a case's last repeat is followed by one.
+  bool needs_fault_free_run(Class graded, bool another_repeat_follows) {
+    if (graded == Class::abort) return !has_crashed_.exchange(true);
+    if (graded == Class::restart || !is_failure(graded)) return false;
+    return fault_free_runs_ < first_repeats || !another_repeat_follows;
+  }
+
   // A failure stands once fresh processes have repeated it, with fault-free runs in between.
   Judged confirm(Worker& worker, const FaultCase& one, Reply earlier, int repeats) {
     ProgramStack stack;
@@ -139,11 +173,11 @@ class Sweep : public CommandExperiment {
           worker.run({.injection = one.injection, .patience = ample_, .wants_stack = stack.empty()});
       if (!again.reached) return {not_reached};
       if (stack.empty()) stack = again.stack;
-      const Class graded = classify(again, one).graded;
-      // One fault-free run is enough to show that the command does not crash by itself.
-      if (graded == Class::abort ? !has_crashed_.exchange(true)
-                                 : graded != Class::restart && is_failure(graded))
+      const FaultVerdict seen = classify(again, one);
+      if (needs_fault_free_run(seen.graded, repeats > 1 && agree(seen, classify(earlier, one)))) {
         run_without_fault(worker);
+        ++fault_free_runs_;
+      }
       const FaultVerdict verdict = classify(again, one);
       if (!is_failure(verdict.graded)) return {verdict};
       // The first run may have been a fork, or short of time, so it alone may differ.
@@ -159,6 +193,7 @@ class Sweep : public CommandExperiment {
 
   std::map<Key, Judged> confirmed_;
   std::atomic<bool> has_crashed_ = false;
+  std::atomic<std::int64_t> fault_free_runs_ = 0;
 };
 
 class Flips : public CommandExperiment {
@@ -207,11 +242,11 @@ void refuse(const Rig& rig, const Trace& trace, const std::string& what, std::st
 }
 
 std::unique_ptr<Experiment> sweep_experiment(const Rig& rig, Worker& worker, const Conditions& conditions) {
-  return std::make_unique<Sweep>(rig, worker, conditions);
+  return std::make_unique<Sweep>(rig, worker, conditions, true);
 }
 
 std::unique_ptr<Experiment> flip_experiment(const Rig& rig, Worker& worker, const Conditions& conditions) {
-  return std::make_unique<Flips>(rig, worker, conditions);
+  return std::make_unique<Flips>(rig, worker, conditions, false);
 }
 
 }  // namespace robust::inject

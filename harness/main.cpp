@@ -7,13 +7,11 @@
 #include <vector>
 
 #include "harness/subcommands.h"
-#include "injectors/inject/supervisor.h"
 #include "reports/terminal_text.h"
 #include "sandbox/descriptor.h"
 
 int main(int argc, char** argv) {
   using namespace robust;
-  if (inject::is_supervisor(argv[0])) inject::supervise();
   const std::vector<Subcommand> subcommands{
       // clang-format off
       {"run", "Call C functions with hostile values, and hold them to their contracts", declare_run},

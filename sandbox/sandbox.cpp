@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <climits>
 #include <csignal>
 #include <fstream>
@@ -33,6 +34,9 @@ using confine::Launch;
 using confine::Notice;
 
 constexpr const char* see_doctor = "(`robust doctor` gives the remedy)";
+
+// A sandbox with a supervisor takes every step that the trial of namespaces would, so it spares that trial.
+std::atomic<bool> has_supervised = false;
 
 // Opening /dev/stdin checks the mode of the pipe behind it, and the program may be another user of the host.
 void let_reopen(int descriptor) {
@@ -165,7 +169,7 @@ struct Sandbox::State {
 };
 
 const std::string& Sandbox::namespace_obstacle() {
-  static const std::string obstacle = State::obstacle(false);
+  static const std::string obstacle = has_supervised ? "" : State::obstacle(false);
   return obstacle;
 }
 
@@ -175,12 +179,19 @@ const std::string& Sandbox::landlock_obstacle() {
 }
 
 Sandbox::Sandbox(const Policy& policy, const Command& command) : state_(std::make_unique<State>()) {
-  const bool is_fenced = sandbox_kind() == "landlock";
-  if (is_fenced && !policy.adaptable) {
+  if (policy.adaptable) {
+    state_->start(policy, command, sandbox_kind() == "landlock");
+    return;
+  }
+  try {
+    state_->start(policy, command, false);
+  } catch (const std::exception&) {
+    state_.reset();
+    if (sandbox_kind() == "namespaces") throw;
     throw std::runtime_error(fmt::format("this job needs namespaces, and this machine refuses them: {} {}",
                                          namespace_obstacle(), see_doctor));
   }
-  state_->start(policy, command, is_fenced);
+  if (policy.supervises) has_supervised = true;
 }
 
 Sandbox::Sandbox(Sandbox&&) noexcept = default;

@@ -10,7 +10,7 @@
 namespace robust::inject {
 namespace {
 
-// Both ends are the same executable, so plain values travel as their bytes.
+// Both ends are of the same build, so plain values travel as their bytes.
 template <typename Value>
 concept Plain = std::is_trivially_copyable_v<Value>;
 template <typename Value>

@@ -1,4 +1,4 @@
-// What the harness and a worker's supervisor, which is `robust` itself inside the sandbox, tell each other.
+// What the harness and a worker's supervisor, inside the sandbox, tell each other.
 #pragma once
 
 #include <chrono>

@@ -34,9 +34,11 @@ Rig::Rig(Subject given, const fs::path& data) : subject_(std::move(given)), imag
           fmt::format("a copy of {} would hide the system; give --dir a folder with just the command's files",
                       place.string()));
   }
-  const fs::path self = fs::canonical("/proc/self/exe");
-  policy_.visible = library_files(self);
-  policy_.visible.push_back({self, supervisor_path});
+  const auto supervisor = find_own_program("robust-inject-supervisor");
+  if (!supervisor)
+    throw std::runtime_error("cannot find robust-inject-supervisor, which is built beside robust");
+  policy_.visible = library_files(*supervisor);
+  policy_.visible.push_back({fs::canonical(*supervisor), supervisor_path});
   for (const fs::path& path : subject_.readable) policy_.visible.push_back({path, path});
 
   program_ = show_program(subject_.program.empty() ? subject_.command.front() : subject_.program);

@@ -76,6 +76,7 @@ int main(int argc, char** argv) {
   if (has("handles")) sigaction(SIGUSR1, &handler, NULL);
   if (has("stamps")) printf("%d\n", getpid());
 
+  const pid_t self = getpid();
   char name[32] = "out";
   if (has("replaces")) snprintf(name, sizeof name, "new%d", getpid());
   if (has("thread")) {
@@ -93,5 +94,6 @@ int main(int argc, char** argv) {
   }
   if (has("replaces") && rename(name, "in") != 0) fail("rename");
   if (has("removes") && unlink("in") != 0) fail("unlink");
+  if (has("notices_forks") && getpid() != self) puts("forked");
   return 0;
 }

@@ -168,6 +168,12 @@ TEST_CASE("unstable output is reported as such, and never as a failure") {
   CHECK(contains(note(results, "Unstable").text, "<stdout>"));
 }
 
+TEST_CASE("a program that behaves otherwise when it is forked is neither unstable nor at fault") {
+  const Results results = Folder().inject({}, {careless(), "notices_forks"});
+  CHECK(results.findings().empty());
+  CHECK(std::ranges::count(results.notes(), "Unstable", &Note::title) == 0);
+}
+
 TEST_CASE("each run gets the same folder at the same path, and the real one is untouched") {
   const Folder folder;
   // Enough files for the folder to be watched in place of scanned.

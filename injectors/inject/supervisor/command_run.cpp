@@ -36,14 +36,10 @@ CheckRun run_check(Stage& stage, const Patience& patience) {
           stage.workspace.changes(stage.saboteur.file_use())};
 }
 
-}  // namespace
-
-void start_fork_server(Stage& stage, const Patience& patience) {
-  const Request request;
-  Reply reply;
+// Starts the command, and parks it at its first fault point if a copy of it there is as good as a fresh
+// process. The run goes on either way: in a copy, or in the process itself.
+std::shared_ptr<const Process> start_and_park(Stage& stage, const Patience& patience, Reply& reply) {
   bool parking = false;
-  stage.rewind_streams();
-  stage.saboteur.begin(request, reply, false);
   stage.saboteur.park_when([&](const Process& process) {
     return parking = can_be_copied(stage, process) && stage.workspace.is_untouched(stage.saboteur.file_use());
   });
@@ -51,23 +47,29 @@ void start_fork_server(Stage& stage, const Patience& patience) {
   stage.tree.run_until(
       [&] { return first->ending || (parking ? stage.tree.has_parked() : !stage.saboteur.wants_to_park()); },
       patience);
-  stage.tree.end(true);
-  stage.tree.take_crash();
-  stage.saboteur.finish();
-  stage.workspace.changes(stage.saboteur.file_use());
-  stage.workspace.restore(stage.saboteur.file_use());
+  stage.saboteur.park_when(nullptr);
+  reply.forked = parking;
+  return parking ? stage.tree.fork_parked() : first;
 }
+
+std::shared_ptr<const Process> start_run(Stage& stage, const Request& request, Reply& reply) {
+  reply.forked = request.may_fork && stage.tree.has_parked();
+  stage.saboteur.begin(request, reply, reply.forked);
+  if (request.only_checks) return nullptr;
+  if (!request.may_fork || (!reply.forked && std::exchange(stage.has_tried_parking, true)))
+    return stage.start_tested();
+  if (auto first = reply.forked ? stage.tree.fork_parked() : start_and_park(stage, request.patience, reply))
+    return first;
+  stage.tree.end(true);
+  stage.saboteur.begin(request, reply, reply.forked = false);
+  return stage.start_tested();
+}
+
+}  // namespace
 
 void run_command(Stage& stage, const Request& request, Reply& reply) {
   stage.rewind_streams();
-  reply.forked = request.may_fork && stage.tree.has_parked();
-  stage.saboteur.begin(request, reply, reply.forked);
-  if (!request.only_checks) {
-    auto first = reply.forked ? stage.tree.fork_parked() : nullptr;
-    if (!first) {
-      stage.saboteur.begin(request, reply, reply.forked = false);
-      first = stage.start_tested();
-    }
+  if (const auto first = start_run(stage, request, reply)) {
     const Waited waited = stage.tree.run_until([&] { return first->ending.has_value(); }, request.patience);
     if (waited == Waited::done)
       stage.tree.run_until([&] { return !stage.tree.has_tested(); }, {request.patience.cpu, grace});

@@ -42,13 +42,11 @@ struct Stage {
   Capture errors;
   Capture aside_output;
   Capture aside_errors;
+  bool has_tried_parking = false;
 };
 
 // Each leaves the workspace as it found it.
 void run_command(Stage& stage, const Request& request, Reply& reply);
 void run_service(Stage& stage, const Request& request, Reply& reply);
-
-// Parks the command at its first fault point, if a copy of it there is as good as a fresh process.
-void start_fork_server(Stage& stage, const Patience& patience);
 
 }  // namespace robust::inject

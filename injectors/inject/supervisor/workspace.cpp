@@ -206,12 +206,11 @@ void Workspace::scan_folder(const std::string& path, const FileUse& use) {
   const auto own = status_of(path);
   if (!own) return;
   open_up(path, *own);
-  if (!(own->st_ctim == folder.stamp.st_ctim && own->st_mtim == folder.stamp.st_mtim &&
-        own->st_atim == folder.stamp.st_atim))
-    retimed_.insert(path);
-  for (const std::string& child : paths_in(path)) {
-    if (!folder.children.contains(child)) dirty_.insert(child);
-  }
+  const bool same_times = own->st_ctim == folder.stamp.st_ctim && own->st_mtim == folder.stamp.st_mtim &&
+                          own->st_atim == folder.stamp.st_atim;
+  if (!same_times) retimed_.insert(path);
+  // Times may be too coarse to show a change, but in tmpfs a folder's size counts its names.
+  bool may_have_new_names = !same_times || own->st_size != folder.stamp.st_size || own->st_size == 0;
   for (const std::string& child : folder.children) {
     const Node& node = nodes_.at(child);
     const auto now = status_of(child);
@@ -220,12 +219,17 @@ void Workspace::scan_folder(const std::string& path, const FileUse& use) {
       if (!now || now->st_ino != then.st_ino) throw std::runtime_error("the run removed " + child);
     } else if (!now || now->st_ino != then.st_ino) {
       dirty_.insert(child);
+      may_have_new_names = true;
     } else if (!S_ISDIR(then.st_mode)) {
       const bool same = now->st_ctim == then.st_ctim && now->st_mtim == then.st_mtim &&
                         now->st_size == then.st_size && now->st_mode == then.st_mode;
       if (!same || use.writable.contains(node.entry->path)) dirty_.insert(child);
       if (!(now->st_atim == then.st_atim)) retimed_.insert(child);
     }
+  }
+  if (!may_have_new_names) return;
+  for (const std::string& child : paths_in(path)) {
+    if (!folder.children.contains(child)) dirty_.insert(child);
   }
 }
 

@@ -1,5 +1,6 @@
-#include "injectors/inject/supervisor.h"
-
+// The part of `robust inject` that runs inside the sandbox, as its process 1. It serves the harness's
+// requests until that hangs up. It is a program of its own, as loading all that `robust` links would take
+// longer than several runs.
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/personality.h>
@@ -23,10 +24,7 @@ std::string_view map_image() {
 [[noreturn]] void serve(const Setup& setup) {
   // Never destroyed, since its launcher's thread cannot be stopped.
   static Stage& stage = *new Stage(setup, map_image());
-  bool tried_fork_server = false;
   for (Request request; receive_message(channel_descriptor, request);) {
-    if (request.may_fork && !std::exchange(tried_fork_server, true))
-      start_fork_server(stage, request.patience);
     Reply reply;
     const auto began = std::chrono::steady_clock::now();
     setup.service ? run_service(stage, request, reply) : run_command(stage, request, reply);
@@ -38,12 +36,10 @@ std::string_view map_image() {
 }
 
 }  // namespace
+}  // namespace robust::inject
 
-bool is_supervisor(const char* program) {
-  return program != nullptr && program == std::string_view(supervisor_path);
-}
-
-void supervise() {
+int main() {
+  using namespace robust::inject;
   fcntl(channel_descriptor, F_SETFD, FD_CLOEXEC);
   // With fixed addresses, a seed picks the same sites and flips the same bits every time.
   personality(ADDR_NO_RANDOMIZE);
@@ -55,5 +51,3 @@ void supervise() {
   }
   _exit(1);
 }
-
-}  // namespace robust::inject
