@@ -19,7 +19,7 @@ import time
 from pathlib import Path
 
 ROBUST = os.environ["ROBUST"]
-ROUNDS = 3
+ROUNDS = 7
 SCRIPT = """with open("in") as source, open("out", "w") as copy:
     for line in source:
         copy.write(line.upper())
@@ -49,12 +49,9 @@ def prepare(root, size):
 
 
 def seconds(command, folder, check=True):
-    times = []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        subprocess.run(command, cwd=folder, check=check, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    start = time.perf_counter()
+    subprocess.run(command, cwd=folder, check=check, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
 
 
 def sweep(command, folder):
@@ -81,21 +78,27 @@ def loop_seconds(root, lines):
     return seconds(["env", "-i", "PATH=/usr/bin:/bin", "sh", root / "loop.sh"], root / "folder", check=False)
 
 
+def one_round(root, size, command, restore):
+    folder = prepare(root, size)
+    ours, cases = sweep(command, folder)
+    copy = "cd ..; rm -rf copy; cp -a folder copy; cd copy"
+    compare = "cmp -s ../stdout ../stdout.good; diff -rq . ../good"
+    reference = f"{copy}; {shlex.join(command)} >../stdout.good; rm -rf ../good; cp -a . ../good"
+    lines = [f"{copy}; {strace_line(case, command, root / 'copy')}; {compare}" for case in cases]
+    full = loop_seconds(root, [reference, *lines])
+    bare = loop_seconds(root, [f"{restore}; {strace_line(case, command, folder)}" for case in cases])
+    return len(cases), ours, full, bare
+
+
 def against_strace(root, size):
     print(f"\nRuns a second with {size:,} bytes of input")
     print(f"{'':10}{'faults':>8}{'robust':>8}{'full loop':>11}{'ratio':>7}{'bare loop':>11}{'ratio':>7}")
     ratios = []
     for name, (command, restore) in COMMANDS.items():
-        folder = prepare(root, size)
-        ours, cases = sweep(command, folder)
-        copy = "cd ..; rm -rf copy; cp -a folder copy; cd copy"
-        compare = "cmp -s ../stdout ../stdout.good; diff -rq . ../good"
-        reference = f"{copy}; {shlex.join(command)} >../stdout.good; rm -rf ../good; cp -a . ../good"
-        lines = [f"{copy}; {strace_line(case, command, root / 'copy')}; {compare}" for case in cases]
-        full = loop_seconds(root, [reference, *lines])
-        bare = loop_seconds(root, [f"{restore}; {strace_line(case, command, folder)}" for case in cases])
+        # The three take turns, so that a change in the machine's load hits them alike.
+        rounds = [one_round(root, size, command, restore) for _ in range(ROUNDS)]
+        runs, ours, full, bare = (statistics.median_low(column) for column in zip(*rounds))
         ratios.append((full / ours, bare / ours))
-        runs = len(cases)
         print(f"{name:10}{runs:8}{runs / ours:8.0f}{runs / full:11.0f}{full / ours:6.1f}x"
               f"{runs / bare:11.0f}{bare / ours:6.1f}x")
     full, bare = (statistics.geometric_mean(column) for column in zip(*ratios))
@@ -105,7 +108,8 @@ def against_strace(root, size):
 def scaling(root, size):
     print(f"\nSeconds for {size:,} bytes of input, and for ten times that")
     for name, (command, _) in COMMANDS.items():
-        small, large = (sweep(command, prepare(root, size * scale))[0] for scale in (1, 10))
+        folders = (prepare(root, size * scale) for scale in (1, 10))
+        small, large = (statistics.median(sweep(command, folder)[0] for _ in range(3)) for folder in folders)
         print(f"{name:10}{small:8.2f}{large:8.2f}{large / small:7.1f}x")
 
 
