@@ -211,6 +211,15 @@ TEST_CASE("input goes every way in") {
   check("first line\n" + key + "\n", {"--terminal"}, {"terminal"});
 }
 
+TEST_CASE("a busy program that still reads the keyboard is not hung") {
+  const Desk desk;
+  const std::string seeds = desk.seeds({{"polls", "-p\n"}, {"deaf", "-d\n"}});
+  const Results results =
+      desk.fuzz({"--terminal", "--runs", "0", "--seeds", seeds}, {desk.build_ways_in(), "polling"});
+  CHECK(outcomes_of(results).at("polls") == "pass awaits input");
+  CHECK(outcomes_of(results).at("deaf") == "restart loop");
+}
+
 TEST_CASE("options come from --help, and a finding keeps only those that it needs") {
   const Desk desk;
   const Results results = desk.search({"--options"}, {desk.build_ways_in(), "options"});

@@ -1,4 +1,5 @@
 // Takes its input in the way that its first argument names, and passes it to parse().
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,11 @@ int main(int argc, char** argv) {
   if (strcmp(way, "argument") == 0) take(argv[1]);
   if (strcmp(way, "variable") == 0) take(getenv("STYLE"));
   while (strcmp(way, "terminal") == 0 && isatty(STDIN_FILENO) && fgets(line, sizeof line, stdin)) take(line);
+  if (strcmp(way, "polling") == 0 && getchar() != EOF && fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK) == 0) {
+    for (volatile int polls = getchar() == 'p';;) {
+      if (polls) (void)!read(STDIN_FILENO, line, 1);
+    }
+  }
   if (strcmp(way, "options") == 0 && getchar() != EOF && strcmp(argv[1], "--fold") == 0) abort();
   if (strcmp(way, "self") == 0) {
     take_file(stdin);

@@ -1,6 +1,7 @@
 #include "terminal.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <termios.h>
@@ -57,6 +58,12 @@ bool terminal_was_read(void) {
   ioctl(program_end, FIONREAD, &unread);
   return (size_t)unread < typed_size;
 }
+
+bool terminal_is_drained(void) {
+  return keyboard >= 0 && untyped_size == 0 && poll(&(struct pollfd){program_end, POLLIN, 0}, 1, 0) == 0;
+}
+
+void press_enter(void) { (void)!write(keyboard, "\n", 1); }
 
 void close_terminal(void) {
   if (keyboard < 0) return;

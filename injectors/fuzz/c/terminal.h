@@ -10,4 +10,7 @@ int open_terminal(const char* keys, size_t size);
 // program waits for it.
 bool serve_terminal(bool program_waits);
 bool terminal_was_read(void);
+// Whether there is a terminal, and the program has read every key.
+bool terminal_is_drained(void);
+void press_enter(void);
 void close_terminal(void);

@@ -30,7 +30,7 @@ struct run {
   struct observation* seen;
   struct crash_watch crashes;
   uint64_t started_ns, looked_ns, cpu_ns, allowed_ns, slept_ns;
-  bool was_asleep, over, broken_off;
+  bool was_asleep, was_prodded, over, broken_off;
   bool hung;  // Its end is decided, and it only goes on to be sampled.
   unsigned samples;
   pid_t to_sample;
@@ -89,6 +89,15 @@ static void consider_sleep(struct run* run, uint64_t interval_ns, bool motionles
   }
 }
 
+// A program that polls the keyboard without pause is busy, but only waits for input. One more key tells.
+static void consider_time(struct run* run, pid_t busiest) {
+  if (!terminal_is_drained()) return decide(run, END_TIME, busiest);
+  if (run->was_prodded) return decide(run, END_AWAITING_INPUT, busiest);
+  press_enter();
+  run->was_prodded = true;
+  run->allowed_ns = run->cpu_ns + run->allowed_ns / 16;
+}
+
 static void look(struct run* run) {
   const uint64_t now = now_ns();
   const uint64_t interval_ns = now - run->looked_ns;
@@ -111,7 +120,7 @@ static void look(struct run* run) {
   } else if (activity.memory > run->limits.memory) {
     decide(run, END_MEMORY, busiest);
   } else if (run->cpu_ns > run->allowed_ns) {
-    decide(run, END_TIME, busiest);
+    consider_time(run, busiest);
   } else if (activity.running == 0) {
     consider_sleep(run, interval_ns, motionless);
   }
