@@ -59,10 +59,10 @@ struct Desk {
 
   // Searches in instalments, as how many runs it takes depends on timing.
   Results search(Words options, const Words& command) const {
-    options.insert(options.end(), {"--runs", "2000", "-o", "search.db", "--resume"});
+    options.insert(options.end(), {"--runs", "500", "-o", "search.db", "--resume"});
     for (int round = 0;; ++round) {
       Results results = fuzz(options, command);
-      if (!results.findings().empty() || round == 100) return results;
+      if (!results.findings().empty() || round == 400) return results;
     }
   }
 
@@ -166,7 +166,7 @@ TEST_CASE("coverage leads through comparisons in a stripped, static program") {
   REQUIRE(results.findings().size() == 1);
   CHECK(results.reproducer(results.findings()[0].id).at("input") == key);
   CHECK(search_cell(results, "each run is") == "a fork, at its first look at the input");
-  CHECK(search_cell(results, "read their input") == "2,000");
+  CHECK(search_cell(results, "read their input") == "500");
 }
 
 TEST_CASE("a wrapper script, its program and its library are fuzzed from just the command") {
