@@ -17,7 +17,7 @@ struct Parameter {
   std::string name;
   const Type* type = nullptr;
   std::vector<std::uint16_t> values;  // Indices into the type's values.
-  bool narrowed = false;              // By `only`, so it takes no random values.
+  bool narrowed = false;              // It then takes no random values.
   Condition writes;                   // Null for the default.
 };
 

@@ -64,7 +64,7 @@ void narrow(Contract& contract, const Toml& list, bool keep_listed) {
   std::erase_if(parameter->values, [&](std::uint16_t value) {
     return (std::ranges::find(listed, known[value]) != listed.end()) != keep_listed;
   });
-  parameter->narrowed |= keep_listed;
+  parameter->narrowed = true;
 }
 
 }  // namespace

@@ -56,17 +56,16 @@ def main(folder, parts):
         print(f"report: {_runs.timed(_runs.ROBUST, 'report', full)[0]:.2f} s")
     if "reach" in parts:
         print_reach(full)
-    if "groups" in parts:
-        for headers in GROUPS:
-            names = [target["name"] for target in _runs.report(full)["targets"] if target["header"] in headers]
-            measure(" ".join(headers), other, only=names)
+    members = [[target["name"] for target in _runs.report(full)["targets"] if target["header"] in headers] for headers in GROUPS]
+    for headers, names in zip(GROUPS, members) if "groups" in parts else ():
+        measure(" ".join(headers), other, only=names)
     if "jobs" in parts:
         two = seconds if CORES == 2 else measure("two jobs", other, "--jobs", "2", cores=2)
         print(f"two jobs are {measure('one job', other, '--jobs', '1', cores=1) / two:.2f}x as fast as one")
     if "start" in parts:
         print(f"--only strlen: {statistics.median(_runs.run(other, only=['strlen'])[0] for _ in range(9)):.2f} s")
     if "scale" in parts:
-        measure("--random 100", other, "--random", "100")
+        measure(f"{' '.join(GROUPS[1])} with --random 300", other, "--random", "300", only=members[1])
     if "isolation" in parts:
         measure("--isolation fork", other, "--isolation", "fork")
         compared = Counter((ours[2] == "undefined", ours[:4] != theirs[:4])

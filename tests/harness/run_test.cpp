@@ -123,6 +123,18 @@ TEST_CASE("the fast rungs give the verdicts of a fork, with any number of jobs")
   for (size_t i = 0; i < ours.size(); ++i) REQUIRE(ours[i] == theirs[i]);
 }
 
+TEST_CASE("a parameter that a contract narrows takes no random values") {
+  const Bench bench;
+  write_file(bench.folder() / "narrow.toml", R"toml(header = "stdlib.h"
+    [div]
+    signature = "div_t (int whole, int part)"
+    without.part = ["zero", "minus_one"]
+  )toml");
+  bench.run("results", {"narrow.toml", "--random", "2"});
+  CHECK(contains(bench.cases("results"), "whole=random_2"));
+  CHECK(!contains(bench.cases("results"), "part=random"));
+}
+
 TEST_CASE("what a system lacks is missing or not run, and a value that is not as declared fails its set-up") {
   const Bench bench;
   write_file(bench.folder() / "lacking.toml", R"toml(header = "stdlib.h"

@@ -117,7 +117,7 @@ static inline int capture_report(void) {
 }
 
 static inline const char* captured_report(void) {
-  static char text[8192];
+  static char text[16384];
   fflush(stderr);
   ssize_t size = pread(2, text, sizeof text - 1, 0);
   text[size > 0 ? size : 0] = '\0';
