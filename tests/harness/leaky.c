@@ -83,7 +83,7 @@ static int spoil(int way) {
   pthread_t thread;
   sigfillset(&signals);
   switch (way) {
-    case 0: return counter = own = large[5000] = heap[9] = 1;
+    case 0: large[5000] = heap[9] = 1; return counter = own = 1;
     case 1: return (int)read(open("/dev/urandom", O_RDONLY), large + 899000, 4000);  // The kernel writes.
     case 2: return deep_stack('x');
     case 3: return setenv("LEAK", "1", 1) + (setlocale(LC_ALL, "C.UTF-8") != NULL);
