@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <fstream>
 
 namespace robust::guest {
 namespace {
@@ -49,6 +50,20 @@ std::vector<std::string> command_for(const Boot& boot, int memory) {
   return words;
 }
 
+// How long the threads of a process have been ready to run, but without a core.
+std::chrono::nanoseconds time_starved(pid_t process) {
+  std::chrono::nanoseconds sum{0};
+  std::error_code gone;
+  std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
+  for (; !gone && thread != end(thread); thread.increment(gone)) {
+    std::int64_t running = 0;
+    std::int64_t ready = 0;
+    std::ifstream(thread->path() / "schedstat") >> running >> ready;
+    sum += std::chrono::nanoseconds(ready);
+  }
+  return sum;
+}
+
 }  // namespace
 
 const std::vector<Architecture>& architectures() {
@@ -73,11 +88,12 @@ Machine::Machine(const Boot& boot)
   std::promise<Descriptor> started;
   std::future<Descriptor> process = started.get_future();
   qemu_ =
-      std::async(std::launch::async, [command = command_for(boot, memory_.get()), theirs = std::move(theirs),
-                                      started = std::move(started)]() mutable {
+      std::async(std::launch::async, [this, command = command_for(boot, memory_.get()),
+                                      theirs = std::move(theirs), started = std::move(started)]() mutable {
         const Descriptor stream = std::move(theirs);
         std::promise<Descriptor> promise = std::move(started);
         return run_tool_on(stream.get(), command, [&](pid_t id) {
+          process_id_ = id;
           promise.set_value(Descriptor(static_cast<int>(syscall(SYS_pidfd_open, id, 0))));
         });
       });
@@ -98,8 +114,15 @@ void Machine::ring() const { ::send(console_.get(), &bell, 1, MSG_DONTWAIT | MSG
 bool Machine::listen(std::chrono::milliseconds patience) {
   using namespace std::chrono_literals;
   std::array<char, 4096> block{};
-  // Time is counted in steps, so that it stands still while `robust` and QEMU are stopped.
-  for (std::chrono::nanoseconds waited{0}; !is_down_ && waited < patience;) {
+  // Time is counted in steps, so that it stands still while `robust` and QEMU are stopped. Nor is it the
+  // guest's fault if a busy host gives it no core.
+  std::optional<std::chrono::nanoseconds> starved_at_first;
+  for (std::chrono::nanoseconds waited{0}; !is_down_;) {
+    if (waited > 1s) {
+      const std::chrono::nanoseconds starved = time_starved(process_id_);
+      if (!starved_at_first) starved_at_first = starved;
+      if (std::max(waited - (starved - *starved_at_first), waited / 20) >= patience) break;
+    }
     const auto before = std::chrono::steady_clock::now();
     pollfd event{console_.get(), POLLIN};
     const bool has_news = poll(&event, 1, 500) == 1;

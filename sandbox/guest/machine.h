@@ -60,6 +60,7 @@ class Machine {
   Mailboxes mailboxes_;
   Descriptor console_;
   Descriptor process_;
+  pid_t process_id_ = 0;
   std::future<ToolOutput> qemu_;
   std::string console_text_;
   bool is_down_ = false;

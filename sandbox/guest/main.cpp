@@ -94,7 +94,8 @@ class Init {
       std::array<pollfd, 3> events{{{console_.get(), POLLIN},
                                     {is_open_ ? program_.descriptor() : -1, POLLIN},
                                     {panic_.get(), POLLIN}}};
-      if (poll(events.data(), events.size(), 100) == 0) ring_if_alive();
+      // Under emulation, a millisecond here can be many on the host.
+      if (poll(events.data(), events.size(), 10) == 0) ring_if_alive();
       if (events[0].revents != 0) await_bell();
       if (events[1].revents != 0) relay();
       if (events[2].revents != 0) hand_over_panic();
