@@ -87,6 +87,9 @@ CallVerdict CallJudge::verdict(const Observation& seen) {
   if (seen.ending == Ending::machine_down) return {due, Class::catastrophic, Breach::machine_down};
   if (seen.ending == Ending::unavailable || seen.ending == Ending::denied) return {due, Class::not_run};
   if (seen.phase < Phase::calling) return {due, Class::setup_failed};
+  // A signal that was sent to another thread may take effect only after the call has returned.
+  const bool sent_itself = seen.ending == Ending::signalled && seen.instruction == 0 && !seen.overran;
+  if (sent_itself && allows(holding(seen, Kind::may_raise), seen.code)) return {due};
   CallVerdict verdict = seen.phase == Phase::checking ? on_return(seen, due) : on_end(seen, due);
   if (!is_failure(verdict.graded)) return verdict;
   if (due == Expected::undefined) {

@@ -64,6 +64,14 @@ TEST_CASE("a call's class follows from its contract") {
       {ended(0, Ending::exited), Expected::succeed, Class::abort, true},
       {ended(broken_pipe, Ending::signalled, SIGPIPE), Expected::succeed, Class::pass, false},
       {ended(broken_pipe, Ending::signalled, SIGSEGV), Expected::succeed, Class::abort, true},
+      {{.holds = broken_pipe,
+        .broken = counted,
+        .ending = Ending::signalled,
+        .phase = Phase::checking,
+        .code = SIGPIPE},
+       Expected::succeed,
+       Class::pass,
+       false},
       {ended(exits, Ending::exited, 0), Expected::succeed, Class::pass, false},
       {ended(exits, Ending::exited, 1), Expected::succeed, Class::silent, true},
       {ended(0, Ending::blocked), Expected::succeed, Class::restart, true},
@@ -119,7 +127,8 @@ TEST_CASE(
     const CallVerdict verdict = judge.verdict(seen);
     REQUIRE(!judge.outcome(seen).empty());
     if ((seen.holds & undefined) != 0) REQUIRE(!verdict.is_defect());
-    if (verdict.expected == Expected::fail && seen.phase == Phase::checking && !seen.failed)
+    if (verdict.expected == Expected::fail && seen.phase == Phase::checking &&
+        seen.ending == Ending::returned && !seen.failed)
       REQUIRE(verdict.graded != Class::pass);
   }
 }

@@ -88,7 +88,10 @@ static inline void may_die_of(int number) {
 
 static inline void may_exit_with(int status) { account->due_status = status; }
 
-static inline void calling(void) {
+// It leaves the stack as the runner does, for a fault that reads what it has not written.
+__attribute__((noinline, unused)) static void calling(void) {
+  volatile unsigned char below[4096];
+  for (size_t i = 0; i < sizeof below; i++) below[i] = 0xfe;
   account->stage = ACCOUNT_CALLING;
   errno = ENOTNAM;  // No call has a reason to set this.
 }
