@@ -135,7 +135,8 @@ void Search::explore(std::uint64_t most_runs) {
   const size_t size = size_for(strategy, subject_.searched);
   lock.unlock();
   const Stopwatch whole;
-  while (whole.elapsed() < duration) {
+  // Few runs of a quick program must still be shared among all the strategies.
+  for (std::uint64_t runs = 0; whole.elapsed() < duration && runs <= most_runs / 16;) {
     const Stopwatch stopwatch;
     Corpus::Pick pick = subject_.corpus.pick(random_);
     const Corpus::Pick other = subject_.corpus.pick(random_);
@@ -144,6 +145,7 @@ void Search::explore(std::uint64_t most_runs) {
     const bool is_alone = is_large || pick.input.bytes.size() > 64 << 10;
     std::vector<Input> inputs(claim_runs(is_alone ? 1 : batch_size_, most_runs));
     if (inputs.empty()) break;
+    runs += inputs.size();
     for (Input& input : inputs) input = next_input(subject_.repertoire, strategy, pick, other, size, random_);
     const size_t new_blocks = run_batch(inputs, flags);
     const Seconds elapsed = stopwatch.elapsed();
