@@ -21,7 +21,7 @@ bool Batch::is_consistent() const {
   }
   return std::ranges::all_of(cases, [&](const GradedCase& one) {
     return one.expected <= Expected::undefined && one.graded <= Class::setup_failed &&
-           one.outcome < outcomes.size() &&
+           one.outcome < outcomes.size() && (one.clauses == 0 || one.clauses < clause_sets.size()) &&
            (one.finding == GradedCase::no_finding || one.finding < findings.size());
   });
 }

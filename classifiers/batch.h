@@ -24,6 +24,7 @@ struct GradedCase {
   Class graded = Class::pass;
   std::uint16_t outcome = 0;           // Index into Batch::outcomes.
   std::uint16_t finding = no_finding;  // Index into Batch::findings.
+  std::uint16_t clauses = 0;           // Index into Batch::clause_sets, if there are any.
 };
 
 // A fuzzer's cases are not repeatable, so it replays the example of each finding of its baseline as a case
@@ -47,6 +48,8 @@ struct Batch {
   std::vector<Finding> findings;    // Their `cases` count this batch alone.
   Tally unlisted;                   // Further cases that are only counted, such as a fuzzer's passes.
   std::set<std::string> exercised;  // The contract's clauses that applied to some case.
+  // Each distinct set of them that applied to one case. `reduce` keeps a case for every name in here.
+  std::vector<std::vector<std::string>> clause_sets;
 
   Tally tally() const;
   bool is_consistent() const;  // Whether every index and number in it is in range.

@@ -62,6 +62,7 @@ TargetCases::TargetCases(std::span<const Batch> batches) {
   std::vector<std::vector<Numbering>> value_numbers;
   Numbering outcome_numbers;
   Numbering finding_numbers;
+  std::map<std::vector<std::string>, std::uint32_t> set_numbers{{{}, 0}};
   for (const Batch& batch : batches) {
     if (batch.cases.empty()) continue;
     std::vector<std::string> shape{batch.form};
@@ -81,10 +82,17 @@ TargetCases::TargetCases(std::span<const Batch> batches) {
     for (const Finding& finding : batch.findings) {
       finding_of.push_back(finding_numbers.number(finding.id, findings));
     }
+    std::vector<std::uint32_t> set_of(std::max<size_t>(batch.clause_sets.size(), 1));
+    for (size_t at = 0; at < batch.clause_sets.size(); ++at) {
+      const auto [known, is_unseen] = set_numbers.try_emplace(batch.clause_sets[at], clause_sets.size());
+      if (is_unseen) clause_sets.push_back(known->first);
+      set_of[at] = known->second;
+    }
     for (const GradedCase& one : batch.cases) {
       form.rows.push_back(
           {one.expected, one.graded, outcome_of[one.outcome],
-           one.finding == GradedCase::no_finding ? CaseRow::no_finding : finding_of[one.finding]});
+           one.finding == GradedCase::no_finding ? CaseRow::no_finding : finding_of[one.finding],
+           set_of[one.clauses]});
     }
   }
 }

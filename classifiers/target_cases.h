@@ -15,8 +15,9 @@ struct CaseRow {
 
   Expected expected;
   Class graded;
-  std::uint32_t outcome;  // Index into TargetCases::outcomes.
-  std::uint32_t finding;  // Index into TargetCases::findings.
+  std::uint32_t outcome;      // Index into TargetCases::outcomes.
+  std::uint32_t finding;      // Index into TargetCases::findings.
+  std::uint32_t clauses = 0;  // Index into TargetCases::clause_sets.
 };
 
 // The cases that have the same parameters.
@@ -39,7 +40,8 @@ struct TargetCases {
 
   std::vector<FormCases> forms;
   std::vector<std::string> outcomes;
-  std::vector<std::string> findings;  // Their ids.
+  std::vector<std::string> findings;                      // Their ids.
+  std::vector<std::vector<std::string>> clause_sets{{}};  // The first is the empty one.
 };
 
 }  // namespace robust

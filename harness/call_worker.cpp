@@ -209,7 +209,7 @@ class BatchWork {
   void record(std::span<const size_t> rows) {
     // An outcome's name takes a while to make, and these settle it for a case that was tried.
     std::map<std::tuple<Observation::Phase, Observation::Ending, bool, int>, std::uint16_t> outcomes;
-    ClauseSet exercised = 0;
+    std::map<ClauseSet, std::uint16_t> sets{{0, 0}};
     for (const size_t row : rows) {
       const Observation& seen = seen_[row];
       GradedCase& graded = batch_.cases[row] = {verdicts_[row].expected, verdicts_[row].graded};
@@ -220,10 +220,15 @@ class BatchWork {
       const auto [known, is_new] = outcomes.try_emplace({seen.phase, seen.ending, seen.failed, seen.code});
       if (is_new) known->second = outcome_number(judge_.outcome(seen));
       graded.outcome = known->second;
-      exercised |= judge_.exercised(seen);
+      graded.clauses = sets.try_emplace(judge_.exercised(seen), sets.size()).first->second;
     }
-    for (; exercised != 0; exercised &= exercised - 1)
-      batch_.exercised.insert(clause_name(contract_, contract_.clauses[first_clause(exercised)]));
+    batch_.clause_sets.resize(sets.size());
+    for (const auto& [set, number] : sets) {
+      std::vector<std::string>& names = batch_.clause_sets[number];
+      for (ClauseSet rest = set; rest != 0; rest &= rest - 1)
+        names.push_back(clause_name(contract_, contract_.clauses[first_clause(rest)]));
+      batch_.exercised.insert(names.begin(), names.end());
+    }
   }
 
   // With no case to blame there is no finding, but a kernel's crash must not pass unseen.

@@ -150,6 +150,10 @@ std::string pack_cases(const Batch& batch) {
   for (size_t column = 0; column < width; ++column) {
     put_wide_column(out, cases.size(), [&](size_t at) { return batch.picks[at * width + column]; });
   }
+  if (!batch.clause_sets.empty()) {
+    put_wide_column(out, cases.size(), [&](size_t at) { return cases[at].clauses; });
+    out += pack_rows(batch.clause_sets);
+  }
   return pack_bytes(out);
 }
 
@@ -177,7 +181,7 @@ std::optional<Batch> unpack_cases(std::string_view packed) {
 
   const size_t width = batch.parameters.size();
   const std::uint64_t count = in.number();
-  if (!in.sound() || count > in.left() || count * (6 + 2 * width) != in.left()) return std::nullopt;
+  if (!in.sound() || count > in.left() || count * (6 + 2 * width) > in.left()) return std::nullopt;
   const std::string_view expected = in.take(count);
   const std::string_view graded = in.take(count);
   const std::string_view outcomes = in.take(2 * count);
@@ -192,7 +196,13 @@ std::optional<Batch> unpack_cases(std::string_view packed) {
     const std::string_view picks = in.take(2 * count);
     for (size_t at = 0; at < count; ++at) batch.picks[at * width + column] = wide_at(picks, at);
   }
-  return batch.is_consistent() ? std::optional(std::move(batch)) : std::nullopt;
+  if (in.left() > 0) {
+    const std::string_view clauses = in.take(2 * count);
+    for (size_t at = 0; at < clauses.size() / 2; ++at) batch.cases[at].clauses = wide_at(clauses, at);
+    batch.clause_sets = in.rows();
+  }
+  return in.sound() && in.left() == 0 && batch.is_consistent() ? std::optional(std::move(batch))
+                                                               : std::nullopt;
 }
 
 }  // namespace robust

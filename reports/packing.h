@@ -26,7 +26,8 @@ std::string pack_rows(const TextRows& rows);
 std::optional<TextRows> unpack_rows(std::string_view packed);
 
 // A frame of: the names, as rows; each finding's class, defect and count; the number of cases; and then a
-// column of bytes for each field of the cases. It leaves out what the `batches` table has columns for.
+// column of bytes for each field of the cases; and last, if it has any, the column and the rows of its clause
+// sets. It leaves out what the `batches` table has columns for.
 std::string pack_cases(const Batch& batch);
 std::optional<Batch> unpack_cases(std::string_view packed);
 

@@ -113,6 +113,8 @@ bool Toml::is_array() const { return node_of(node_).is_array(); }
 
 bool Toml::is_boolean() const { return node_of(node_).is_boolean(); }
 
+bool Toml::is_integer() const { return node_of(node_).is_integer(); }
+
 bool Toml::is_text() const { return node_of(node_).is_string(); }
 
 std::string Toml::text() const {

@@ -34,6 +34,7 @@ class Toml {
   bool is_table() const;
   bool is_array() const;
   bool is_boolean() const;
+  bool is_integer() const;
   bool is_text() const;
 
   // Each of these fails if the value has another type.
