@@ -83,6 +83,21 @@ struct Reporting {
   std::vector<std::string> codes;  // Empty if errors are errno values.
 };
 
+// One line of a property. They take effect in the order written.
+struct PropertyStep {
+  enum class Kind : std::uint8_t { call, assumption, claim };
+
+  Kind kind = Kind::call;
+  std::string name;     // Empty for a call whose value is not used.
+  std::string call;     // A C expression of the parameters and of earlier steps.
+  Condition condition;  // If it is false, the case goes no further. A claim's is the `that` of its clause.
+};
+
+// A property stands wherever a function does, under the name "property.NAME".
+inline constexpr std::string_view property_prefix = "property.";
+
+constexpr bool is_property(std::string_view target) { return target.starts_with(property_prefix); }
+
 struct Contract {
   static constexpr size_t max_parameters = 16;
   static constexpr size_t max_clauses = 128;
@@ -97,7 +112,9 @@ struct Contract {
   std::vector<std::string> libraries;
   std::string result_type;
   std::vector<Parameter> parameters;
-  std::string call;  // A C expression of the parameters.
+  std::string call;                 // A C expression of the parameters.
+  std::vector<PropertyStep> steps;  // What a property has in place of `call`.
+  std::set<std::string> callees;    // The library's functions that those steps call.
   bool macro = false;
   Reporting reports;
   bool keeps_errno = false;
