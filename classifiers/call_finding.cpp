@@ -45,7 +45,8 @@ std::string what_was_due(const CallJudge& judge, const CallVerdict& verdict, con
     case Breach::returned: return verdict.clause->kind == Kind::blocks ? "shall wait" : "shall not return";
     default: break;
   }
-  if (verdict.expected == Expected::undefined) return "the call is undefined";
+  if (verdict.expected == Expected::undefined)
+    return verdict.suspected ? "the call may be undefined" : "the call is undefined";
   const ClauseSet shall = judge.holding(seen, Kind::shall_fail);
   const ClauseSet may = judge.holding(seen, Kind::may_fail);
   if (shall != 0) return "shall fail" + with_errors(judge.names_in(shall | may));
@@ -84,6 +85,10 @@ Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const O
   if (undefined && verdict.clause != nullptr) {
     finding.excuse = "undefined";
     finding.when = verdict.clause->when ? to_text(verdict.clause->when) : "true";
+  }
+  if (verdict.suspected) {
+    finding.suspected = true;
+    finding.excuse = "it rests on a guess: " + judge.guess_behind(verdict);
   }
   if (verdict.documented != nullptr) {
     finding.excuse = fmt::format("{} ({})", verdict.documented->covers.says, verdict.documented->source);

@@ -94,12 +94,26 @@ CallVerdict CallJudge::verdict(const Observation& seen) {
   if (!is_failure(verdict.graded)) return verdict;
   if (due == Expected::undefined) {
     verdict.clause = first_of(holding(seen, Kind::undefined));
+    verdict.suspected = verdict.clause->guess;
     return verdict;
   }
   if (verdict.clause == nullptr && verdict.breach != Breach::overran)
     verdict.clause = first_of(holding(seen, Kind::shall_succeed));
   verdict.documented = documentation(verdict, seen);
+  verdict.suspected = verdict.documented == nullptr && !guess_behind(verdict).empty();
   return verdict;
+}
+
+std::string CallJudge::guess_behind(const CallVerdict& verdict) const {
+  if (verdict.clause != nullptr && verdict.clause->guess)
+    return fmt::format("{}.{}", name_of(verdict.clause->kind), verdict.clause->name);
+  const auto guessed = std::ranges::find(contract_.parameters, true, &Parameter::guessed);
+  if (guessed != contract_.parameters.end()) return "the type of " + guessed->name;
+  const bool turns_on_failure =
+      verdict.breach == Breach::succeeded || verdict.breach == Breach::wrong_error ||
+      verdict.breach == Breach::failed || verdict.breach == Breach::changed_errno ||
+      (verdict.breach == Breach::postcondition && verdict.clause->kind != Kind::always);
+  return contract_.reports.guessed && turns_on_failure ? "how it reports failure" : "";
 }
 
 CallVerdict CallJudge::on_end(const Observation& seen, Expected due) const {
@@ -184,6 +198,7 @@ std::string CallJudge::outcome(const Observation& seen) const {
     return ending_name(seen);
   }
   if (seen.phase == Phase::building) {
+    if (contract_.parameters.empty()) return ending_name(seen) + " in the suite's setup";
     return fmt::format("{} while building {}", ending_name(seen),
                        contract_.parameters.at(seen.parameter).name);
   }

@@ -36,11 +36,12 @@ struct CallVerdict {
   Breach breach = Breach::none;
   const Clause* clause = nullptr;      // The one that is broken, or that makes the call undefined.
   const Clause* documented = nullptr;  // The profile's entry that covers the failure.
+  bool suspected = false;              // The failure rests on a guess.
 
   // Nothing that an ordinary user does, defined or not, may bring the machine down.
   bool is_defect() const {
     return graded == Class::catastrophic ||
-           (is_failure(graded) && expected != Expected::undefined && documented == nullptr);
+           (is_failure(graded) && expected != Expected::undefined && documented == nullptr && !suspected);
   }
   bool operator==(const CallVerdict&) const = default;
 };
@@ -59,6 +60,9 @@ class CallJudge {
   ClauseSet exercised(const Observation& seen) const;
   // What a finding is named after: the same on every machine and in every plan.
   std::string breach_name(const CallVerdict& verdict, const Observation& seen) const;
+
+  // The guess on which a failure rests, in words, or nothing.
+  std::string guess_behind(const CallVerdict& verdict) const;
 
   const Contract& contract() const { return contract_; }
   ClauseSet holding(const Observation& seen, Clause::Kind kind) const { return seen.holds & of_kind(kind); }

@@ -26,6 +26,7 @@ struct Finding {
   std::string example;                            // One case, by its values' names.
   std::map<std::string, std::string> reproducer;  // File name to content, `run.sh` among them.
   std::string stack;                              // Of the example, a frame to a line.
+  bool suspected = false;  // No defect, but only because it rests on a guess, which `excuse` names.
 };
 
 // `broken` names the clause, or the function that crashed: nothing that changes between builds.

@@ -242,9 +242,10 @@ class BatchWork {
   void record(const Alike& alike) {
     const size_t example = alike.rows[0];
     const Observation& seen = seen_[example];
-    Finding own =
-        call_finding(judge_, alike.verdict, seen,
-                     alike.verdict.is_defect() ? run_.loaded.site_of(seen.instruction) : CrashSite{});
+    Finding own = call_finding(judge_, alike.verdict, seen,
+                               alike.verdict.is_defect() || alike.verdict.suspected
+                                   ? run_.loaded.site_of(seen.instruction)
+                                   : CrashSite{});
     auto finding = std::ranges::find(batch_.findings, own.id, &Finding::id);
     if (finding == batch_.findings.end()) {
       const std::vector<std::uint32_t> picks(picks_of(example).begin(), picks_of(example).end());

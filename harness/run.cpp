@@ -63,8 +63,7 @@ Toolchain toolchain_of(const RunOptions& options, const Suite& suite, const std:
     toolchain.system = stage_system("sysroot", options.sysroot, toolchain.compiler, data);
   if (!options.libc_build.empty())
     toolchain.system = stage_system("libc-build", options.libc_build, toolchain.compiler, data);
-  for (const std::filesystem::path& folder : suite.own_folders())
-    toolchain.cflags.push_back("-I" + folder.string());
+  toolchain.cflags.insert(toolchain.cflags.end(), suite.cflags().begin(), suite.cflags().end());
   if (!options.preload.empty()) {
     std::error_code error;
     toolchain.preload = std::filesystem::canonical(options.preload, error);

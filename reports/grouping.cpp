@@ -4,7 +4,11 @@ namespace robust {
 
 std::vector<Findings> findings_by_cause(const Results& results) {
   return gathered(results.findings(), [](const Finding& finding) {
-    return finding.cause.empty() ? "" : (finding.defect ? "defect " : "tallied ") + finding.cause;
+    return finding.cause.empty() ? ""
+                                 : (finding.defect      ? "defect "
+                                    : finding.suspected ? "suspected "
+                                                        : "tallied ") +
+                                       finding.cause;
   });
 }
 

@@ -27,7 +27,8 @@ void put_fields(JsonWriter& json, const Rates& rates) {
 
 void put_fields(JsonWriter& json, const Finding& finding) {
   json.field("id", finding.id).field("target", finding.target).field("class", name_of(finding.graded));
-  json.field("defect", finding.defect).field("cases", finding.cases).field("when", finding.when);
+  json.field("defect", finding.defect).field("suspected", finding.suspected);
+  json.field("cases", finding.cases).field("when", finding.when);
   json.field("detail", finding.detail).field("site", finding.site).field("cause", finding.cause);
   json.field("clause", finding.clause).field("source", finding.source).field("excuse", finding.excuse);
   json.field("example", finding.example).field("stack", finding.stack);

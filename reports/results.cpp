@@ -52,8 +52,9 @@ const TargetResult* Results::target(const std::string& name) const {
 const std::vector<Finding>& Results::findings() const {
   if (!explained_) {
     findings_ = tables::findings(*database_, tables::Conditions::explained);
-    std::ranges::stable_sort(findings_, {},
-                             [](const Finding& one) { return std::pair(!one.defect, one.graded); });
+    std::ranges::stable_sort(findings_, {}, [](const Finding& one) {
+      return std::tuple(!one.defect, !one.suspected, one.graded);
+    });
     explained_ = true;
   }
   return findings_;

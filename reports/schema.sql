@@ -21,7 +21,7 @@ CREATE TABLE untried (
 CREATE TABLE findings (
   id TEXT PRIMARY KEY, cases INT, tier INT, batch INT, target TEXT, class TEXT, defect INT, cause TEXT,
   condition TEXT, detail TEXT, site TEXT, clause TEXT, source TEXT, excuse TEXT, example TEXT, explanation TEXT,
-  stack TEXT);
+  stack TEXT, suspected INT);
 -- Reproducers have files in common, so each content is kept once.
 CREATE TABLE reproducers (finding TEXT, name TEXT, hash BLOB, PRIMARY KEY (finding, name)) WITHOUT ROWID;
 CREATE TABLE contents (hash BLOB PRIMARY KEY, content BLOB);

@@ -53,10 +53,11 @@ void put_reproducer(Database& into, const Finding& finding) {
 }
 
 void put_account(Database& into, const Finding& finding, std::uint64_t cases, Rank rank) {
-  into.run("REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?)", finding.id,
+  into.run("REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, ?)", finding.id,
            cases, static_cast<std::uint64_t>(rank.tier), rank.batch, finding.target, name_of(finding.graded),
            std::uint64_t{finding.defect}, finding.cause, finding.when, finding.detail, finding.site,
-           finding.clause, finding.source, finding.excuse, finding.example, finding.stack);
+           finding.clause, finding.source, finding.excuse, finding.example, finding.stack,
+           std::uint64_t{finding.suspected});
   put_reproducer(into, finding);
 }
 
@@ -253,12 +254,13 @@ std::vector<Finding> findings(const Database& from, Conditions conditions) {
   Query row = from.query(
       "SELECT id, target, class, defect, cases, cause, condition, detail, site, clause, source, excuse, "
       "example,"
-      " explanation, stack FROM findings ORDER BY target, id");
+      " explanation, stack, suspected FROM findings ORDER BY target, id");
   while (row.next()) {
     Finding& finding = all.emplace_back(Finding{
         row.text(0), row.text(1), class_at(from, row, 2), row.number(3) != 0, row.number(4), row.text(5),
         row.text(6), row.text(7), row.text(8), row.text(9), row.text(10), row.text(11), row.text(12)});
     finding.stack = row.text(14);
+    finding.suspected = row.number(15) != 0;
     if (conditions == Conditions::as_given || !finding.when.empty()) continue;
     if (!explanations_hold && (!unpacked || unpacked->first != finding.target)) {
       unpacked.emplace(finding.target, TargetCases(batches(from, finding.target)));

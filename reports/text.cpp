@@ -82,13 +82,17 @@ std::string cause_lines(const Findings& cause, const Room& room) {
 
 std::string findings_list(const Results& results, const Room& room) {
   std::vector<Findings> defects;
+  std::vector<Findings> suspected;
   std::vector<Findings> excused;
   std::uint64_t undefined = 0;
   for (Findings& cause : findings_by_cause(results)) {
     if (!cause.front()->defect && cause.front()->excuse == "undefined") {
       undefined += cause.size();
     } else {
-      (cause.front()->defect ? defects : excused).push_back(std::move(cause));
+      (cause.front()->defect      ? defects
+       : cause.front()->suspected ? suspected
+                                  : excused)
+          .push_back(std::move(cause));
     }
   }
   std::string text =
@@ -102,6 +106,12 @@ std::string findings_list(const Results& results, const Room& room) {
   }
   if (defects.size() > room.items)
     text += fmt::format("  and {} more\n", with_commas(defects.size() - room.items));
+
+  if (!suspected.empty())
+    text += fmt::format("\n{} suspected, resting on a guess:\n", with_commas(suspected.size()));
+  const size_t shown = std::min(suspected.size(), room.names);
+  for (size_t at = 0; at < shown; ++at) text += cause_lines(suspected[at], room);
+  if (suspected.size() > shown) text += fmt::format("  and {} more\n", with_commas(suspected.size() - shown));
 
   std::vector<std::string> tallied;
   if (undefined > 0) tallied.push_back(counted(undefined, "finding") + " in undefined calls");
@@ -224,7 +234,10 @@ std::string finding_text(const Results& results, const Finding& finding, const s
     text += '\n';
   };
   field("id", finding.id);
-  field("verdict", fmt::format("{}, {}", name_of(finding.graded), finding.defect ? "a defect" : "no defect"));
+  field("verdict", fmt::format("{}, {}", name_of(finding.graded),
+                               finding.defect      ? "a defect"
+                               : finding.suspected ? "suspected"
+                                                   : "no defect"));
   field("excuse", finding.excuse);
   field("seen", finding.detail);
   field("cause", finding.cause);

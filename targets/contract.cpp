@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 namespace robust {
@@ -27,6 +28,20 @@ std::string to_text(const Clause& clause) {
 std::string clause_name(const Contract& contract, const Clause& clause) {
   return fmt::format("{}{}{}.{}", contract.form, contract.form.empty() ? "" : "/", name_of(clause.kind),
                      clause.name);
+}
+
+std::vector<std::string> in_include_order(const std::set<std::string>& headers,
+                                          const std::vector<std::string>& first) {
+  std::vector<std::string> ordered(headers.begin(), headers.end());
+  std::ranges::stable_sort(ordered, {},
+                           [&](const std::string& header) { return std::ranges::find(first, header); });
+  return ordered;
+}
+
+std::string setup_text(const Contract& contract) {
+  std::string text;
+  for (const std::string& call : contract.setup) text += fmt::format("  {};\n", call);
+  return text;
 }
 
 ClauseSet clauses_of(const Contract& contract, Clause::Kind kind) {

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct Parameter {
   std::vector<std::uint16_t> values;  // Indices into the type's values.
   bool narrowed = false;              // It then takes no random values.
   Condition writes;                   // Null for the default.
+  bool guessed = false;               // Its type, so that any failure is only suspected.
 };
 
 struct Clause {
@@ -63,6 +65,7 @@ struct Clause {
   std::vector<std::string> names;  // Errors or signals. Empty for any.
   Reference reference;
   Covers covers;
+  bool guess = false;  // A failure that it decides, or that it leaves undefined, is only suspected.
 
   bool is_postcondition() const {
     return kind == Kind::ensures || kind == Kind::on_failure || kind == Kind::always;
@@ -81,6 +84,15 @@ struct Reporting {
   Condition failed;
   Condition error;
   std::vector<std::string> codes;  // Empty if errors are errno values.
+  bool guessed = false;
+};
+
+// What a call does to the life of handles.
+struct Lifetime {
+  Condition creates;               // A new live handle, after success. Null if there is none.
+  std::optional<size_t> destroys;  // The number of the parameter whose life ends.
+  bool creates_guessed = false;
+  bool destroys_guessed = false;
 };
 
 // One line of a property. They take effect in the order written.
@@ -109,7 +121,9 @@ struct Contract {
   std::string source;
   std::string header;
   std::set<std::string> headers;
+  std::vector<std::string> first_headers;  // Those of `headers` that go before the others, in order.
   std::vector<std::string> libraries;
+  std::vector<std::string> setup;  // C calls that precede the values.
   std::string result_type;
   std::vector<Parameter> parameters;
   std::string call;                 // A C expression of the parameters.
@@ -117,14 +131,22 @@ struct Contract {
   std::set<std::string> callees;    // The library's functions that those steps call.
   bool macro = false;
   Reporting reports;
+  Lifetime lifetime;
   bool keeps_errno = false;
-  std::vector<Clause> clauses;  // The undefined ones first.
+  std::vector<Clause> clauses;  // The undefined ones first, and of those the guesses last.
 
   std::string name() const { return form.empty() ? function : function + "/" + form; }
 };
 
 // Unique among all the forms of a function: "lock/shall_fail.closed".
 std::string clause_name(const Contract& contract, const Clause& clause);
+
+// `headers` in the order in which to include them. `first` is a contract's `first_headers`.
+std::vector<std::string> in_include_order(const std::set<std::string>& headers,
+                                          const std::vector<std::string>& first);
+
+// The statements of the contract's `setup`, a line each.
+std::string setup_text(const Contract& contract);
 
 // A bit for each of a contract's clauses.
 using ClauseSet = __uint128_t;

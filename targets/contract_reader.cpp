@@ -67,7 +67,35 @@ class Reader {
     add(entry, std::move(clause));
   }
 
+  void read_lifetime(const Toml& table, const Scope& scope) {
+    if (const std::optional<Toml> creates = table.find("creates"))
+      contract_.lifetime.creates = parsed(*creates, scope, parse_expression);
+    if (const std::optional<Toml> destroys = table.find("destroys"))
+      contract_.lifetime.destroys = parameter_number(*destroys, destroys->text(), scope);
+  }
+
+  void read_guessed(const Toml& written, const Scope& scope) {
+    for (const std::string& name : written.texts()) {
+      if (name == "reports") {
+        contract_.reports.guessed = true;
+      } else if (name == "creates") {
+        contract_.lifetime.creates_guessed = true;
+      } else if (name == "destroys") {
+        contract_.lifetime.destroys_guessed = true;
+      } else {
+        contract_.parameters[parameter_number(written, name, scope)].guessed = true;
+      }
+    }
+  }
+
  private:
+  size_t parameter_number(const Toml& written, const std::string& name, const Scope& scope) const {
+    const auto named = scope.names.find(name);
+    if (named == scope.names.end() || named->second->form != Term::Form::parameter)
+      written.fail(fmt::format("in {}: \"{}\" is not a parameter", contract_.name(), name));
+    return named->second->number;
+  }
+
   template <typename Parsed>
   Parsed parsed(const Toml& written, const Scope& scope,
                 Parsed (*parse)(std::string_view, const Scope&)) const {
@@ -172,11 +200,8 @@ class Reader {
   }
 
   void read_writes(const Toml& written, const Scope& scope) {
-    const auto named = scope.names.find(written.key());
-    if (named == scope.names.end() || named->second->form != Term::Form::parameter) {
-      written.fail(fmt::format("in {}: \"{}\" is not a parameter", contract_.name(), written.key()));
-    }
-    contract_.parameters[named->second->number].writes = before_call(written, scope, parse_expression);
+    const size_t number = parameter_number(written, written.key(), scope);
+    contract_.parameters[number].writes = before_call(written, scope, parse_expression);
   }
 
   static std::vector<std::string> constants(const Toml& table, const char* key) {
@@ -199,7 +224,7 @@ class Reader {
       }
       return clause;
     }
-    std::vector<std::string> keys{"when", "source", "cause"};
+    std::vector<std::string> keys{"when", "source", "cause", "guess"};
     if (kind == Kind::shall_fail || kind == Kind::may_fail) keys.emplace_back("error");
     if (kind == Kind::may_raise || kind == Kind::ends) keys.emplace_back("signal");
     if (kind == Kind::ends) keys.emplace_back("status");
@@ -209,6 +234,7 @@ class Reader {
 
     clause.source = written.text("source", clause.source);
     clause.cause = written.text("cause", clause.cause);
+    clause.guess = written.boolean("guess");
     if (const std::optional<Toml> when = written.find("when"))
       clause.when = before_call(*when, scope, parse_condition);
     if (clause.is_postcondition()) clause.that = parsed(written.at("that"), scope, parse_condition);
@@ -246,8 +272,8 @@ class Reader {
 
 Contract read_contract(const WrittenFunction& written, const ContractContext& context) {
   const Toml& table = written.table;
-  static const std::vector<std::string> keys =
-      body_keys({"signature", "call", "macro", "only", "without", "each", "header"});
+  static const std::vector<std::string> keys = body_keys(
+      {"signature", "call", "macro", "only", "without", "each", "header", "creates", "destroys", "guessed"});
   table.allow_only(keys);
   Contract contract{.function = written.function(), .place = table.place()};
   if (contract.function != table.key()) contract.form = table.key().substr(contract.function.size() + 1);
@@ -261,6 +287,9 @@ Contract read_contract(const WrittenFunction& written, const ContractContext& co
     table.fail(fmt::format("{} needs a \"header\", here or at the top of the file", table.key()));
   contract.headers.insert(contract.header);
   for (const std::string& header : written.file.texts("headers")) contract.headers.insert(header);
+  contract.first_headers = written.file.texts("include_first");
+  contract.headers.insert(contract.first_headers.begin(), contract.first_headers.end());
+  contract.setup = written.file.texts("setup");
   for (const std::string& library : written.file.texts("libraries")) {
     const bool is_path = library.find('/') != std::string::npos;
     contract.libraries.push_back(
@@ -276,14 +305,18 @@ Contract read_contract(const WrittenFunction& written, const ContractContext& co
   }
   Reader reader(contract, context);
   reader.read_body(table, scope, {.cause = written.family, .source = contract.source});
+  reader.read_lifetime(table, scope);
+  if (const std::optional<Toml> guessed = table.find("guessed")) reader.read_guessed(*guessed, scope);
   for (const Deviation& deviation : context.deviations) {
     if (matches_any(deviation.functions, contract.function) ||
         matches_any(deviation.functions, contract.name())) {
       reader.read_deviation(deviation.entry, scope);
     }
   }
-  std::ranges::stable_partition(contract.clauses,
-                                [](const Clause& clause) { return clause.kind == Kind::undefined; });
+  // What is undefined for certain is a tally, whatever else is guessed of it.
+  std::ranges::stable_sort(contract.clauses, {}, [](const Clause& clause) {
+    return clause.kind != Kind::undefined ? 2 : clause.guess ? 1 : 0;
+  });
   return contract;
 }
 

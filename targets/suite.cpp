@@ -12,12 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::vector<std::string>& file_keys() {
-  static const std::vector<std::string> keys{"header",   "headers", "libraries", "support",
-                                             "standard", "group",   "each",      "type"};
-  return keys;
-}
-
 void define(std::map<std::string, Toml>& known, const Toml& table, std::string_view what) {
   const auto [entry, is_new] = known.try_emplace(table.key(), table);
   if (!is_new)
@@ -27,6 +21,13 @@ void define(std::map<std::string, Toml>& known, const Toml& table, std::string_v
 }  // namespace
 
 std::vector<std::string> Suite::built_in() { return {"posix"}; }
+
+const std::vector<std::string>& Suite::file_keys() {
+  static const std::vector<std::string> keys{
+      "header", "headers", "include_first", "include_folders", "defines", "libraries", "support",
+      "code",   "setup",   "skip",          "standard",        "group",   "each",      "type"};
+  return keys;
+}
 
 Suite::Suite(const std::string& name, const std::string& profile, const fs::path& data)
     : profile_(read_profile(profile, data / "targets/profiles")) {
@@ -57,7 +58,7 @@ Suite::Suite(const std::string& name, const std::string& profile, const fs::path
     });
     for (const fs::path& file : fs::is_directory(name) ? toml_files_in(name) : std::vector<fs::path>{name}) {
       suite_files.push_back(read_definitions(file));
-      own_folders_ = {fs::absolute(file).parent_path()};
+      read_compiler_options(suite_files.back());
     }
   }
   for (const Toml& file : suite_files) add_functions(file);
@@ -77,11 +78,29 @@ Toml Suite::read_definitions(const fs::path& path) {
   for (const Toml& family : file.items("each")) define(families_, family, "family");
   std::vector<std::string> headers = file.texts("headers");
   if (const std::optional<Toml> header = file.find("header")) headers.push_back(header->text());
+  for (const std::string& first : file.texts("include_first")) headers.push_back(first);
+  for (const Toml& code : file.items("code")) support_.add(code.text(), path, code.line(), headers);
   for (const Toml& type : file.items("type")) dictionary_.add_type(type, headers);
   return file;
 }
 
+void Suite::read_compiler_options(const Toml& file) {
+  const auto add = [&](const std::string& option) {
+    if (std::ranges::count(cflags_, option) == 0) cflags_.push_back(option);
+  };
+  const fs::path own = fs::absolute(file.folder() / ".").parent_path();
+  for (const std::string& folder : file.texts("include_folders"))
+    add("-I" + (own / folder).lexically_normal().string());
+  add("-I" + own.string());
+  for (const std::string& definition : file.texts("defines")) {
+    if (!is_c_name(definition.substr(0, definition.find_first_of("=("))))
+      file.at("defines").fail(fmt::format("\"{}\" is neither NAME nor NAME=VALUE", definition));
+    add("-D" + definition);
+  }
+}
+
 void Suite::add_functions(const Toml& file) {
+  for (const std::string& glob : file.texts("skip")) skipped_.push_back(glob);
   for (const Toml& table : file.items()) {
     if (std::ranges::find(file_keys(), table.key()) != file_keys().end()) continue;
     if (!table.is_table())
@@ -127,10 +146,14 @@ std::vector<Contract> Suite::contracts(const std::vector<std::string>& globs) {
   require_matches(globs, names, "function");
   std::vector<Contract> chosen;
   for (const WrittenFunction& written : functions_) {
-    if (globs.empty() || matches_any(globs, written.function()) || matches_any(globs, written.table.key())) {
+    const auto is_among = [&](const std::vector<std::string>& some) {
+      return matches_any(some, written.function()) || matches_any(some, written.table.key());
+    };
+    if ((globs.empty() || is_among(globs)) && !is_among(skipped_)) {
       chosen.push_back(read_contract(written, {dictionary_, support_, groups_, profile_.deviations}));
     }
   }
+  if (chosen.empty()) throw std::runtime_error("the suite's \"skip\" leaves no function to test");
   return chosen;
 }
 

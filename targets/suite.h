@@ -18,19 +18,23 @@ class Suite {
   Suite& operator=(const Suite&) = delete;
 
   static std::vector<std::string> built_in();
+  // The keys at the top of a file that name no function.
+  static const std::vector<std::string>& file_keys();
 
-  // Those of the functions that match, or of all if there is no glob. They point into the suite.
+  // Those of the functions that match, or of all if there is no glob, less those to skip. They point into the
+  // suite.
   std::vector<Contract> contracts(const std::vector<std::string>& globs);
 
   Dictionary& dictionary() { return dictionary_; }
   const Support& support() const { return support_; }
-  // The folders of the user's own suite files, where their headers may lie.
-  const std::vector<std::filesystem::path>& own_folders() const { return own_folders_; }
+  // The -I and -D options that the suite's headers need. The folder of its own files is among them.
+  const std::vector<std::string>& cflags() const { return cflags_; }
   // Every file that was read.
   std::vector<std::filesystem::path> files() const;
 
  private:
   Toml read_definitions(const std::filesystem::path& path);
+  void read_compiler_options(const Toml& file);
   void add_functions(const Toml& file);
   void add_function(WrittenFunction written);
 
@@ -42,7 +46,8 @@ class Suite {
   std::vector<WrittenFunction> functions_;
   std::map<std::string, size_t> numbers_;
   std::vector<std::filesystem::path> files_;
-  std::vector<std::filesystem::path> own_folders_;
+  std::vector<std::string> cflags_;
+  std::vector<std::string> skipped_;  // Globs.
 };
 
 }  // namespace robust

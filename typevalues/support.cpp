@@ -40,10 +40,17 @@ void Support::load(const std::filesystem::path& file) {
     throw std::runtime_error(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
   const std::string source = (std::ostringstream() << stream.rdbuf()).str();
   files_.push_back(file);
+  add(source, file, 1, {});
+}
+
+void Support::add(const std::string& source, const std::filesystem::path& file, size_t line,
+                  std::vector<std::string> headers) {
   const CFile cut = cut_into_definitions(source);
+  headers.insert(headers.end(), cut.headers.begin(), cut.headers.end());
   for (const Paragraph& paragraph : cut.paragraphs) {
-    const Definition& definition = definitions_.emplace_back(Definition{
-        std::string(paragraph.text), fmt::format("{}:{}", file.string(), paragraph.line), cut.headers});
+    const Definition& definition = definitions_.emplace_back(
+        Definition{std::string(paragraph.text),
+                   fmt::format("{}:{}", file.string(), line - 1 + paragraph.line), headers});
     for (const DefinedName& defined : paragraph.names) {
       const Definition* first =
           names_.try_emplace(defined.name, SupportName{&definition, defined.sort, defined.arity})

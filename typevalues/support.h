@@ -36,6 +36,9 @@ class Support {
 
   // Throws if the file defines a name again.
   void load(const std::filesystem::path& file);
+  // The same for C that stands at that line of a suite file, and needs these headers beside its own.
+  void add(const std::string& source, const std::filesystem::path& file, size_t line,
+           std::vector<std::string> headers);
   void load_folder(const std::filesystem::path& folder);
 
   const SupportName* find(std::string_view name) const;

@@ -123,7 +123,7 @@ std::map<std::string, std::string> ReproducerWriter::files(const Finding& findin
     if (!line.empty()) text += c_comment("  " + line) + "\n";
   }
   text += "#define _GNU_SOURCE\n" + settings(failed) + "#include \"reproducer.h\"\n\n";
-  for (const std::string& header : headers) {
+  for (const std::string& header : in_include_order(headers, contract.first_headers)) {
     const bool is_there =
         std::ranges::count(usual_headers(), header) > 0 || built_.left_out.contains(header_key(header));
     if (!is_there) text += fmt::format("#include <{}>\n", header);

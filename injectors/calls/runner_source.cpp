@@ -21,6 +21,11 @@ class FileWriter {
 
   void include(const std::set<std::string>& headers) { headers_.insert(headers.begin(), headers.end()); }
 
+  void include_for(const Contract& contract) {
+    include(contract.headers);
+    if (!contract.first_headers.empty()) first_headers_ = contract.first_headers;
+  }
+
   void add(std::string key, std::string owner, std::string_view text) {
     size_ += text.size();
     body_.push_back({std::move(key), std::move(owner), needs_.add(text)});
@@ -33,7 +38,7 @@ class FileWriter {
     headers_.insert(usual_headers().begin(), usual_headers().end());
     for (const Definition& needed : needs_.definitions())
       headers_.insert(needed.headers.begin(), needed.headers.end());
-    for (const std::string& header : headers_) {
+    for (const std::string& header : in_include_order(headers_, first_headers_)) {
       file.push_back(
           {header_key(header), "",
            fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#else\n#error there is no <{0}>\n#endif\n",
@@ -49,6 +54,7 @@ class FileWriter {
  private:
   Support::Needs needs_;
   std::set<std::string> headers_;
+  std::vector<std::string> first_headers_;
   SourceFile body_;
   size_t size_ = 0;
 };
@@ -97,15 +103,15 @@ void write_maker(FileWriter& file, const Type& type, size_t number) {
 }
 
 // It reports the facts as probed, followed by the facts as declared.
-void write_survey(FileWriter& file, const Type& type, size_t number) {
+void write_survey(FileWriter& file, const Type& type, size_t number, const std::string& setup) {
   const std::string own = key_of(type);
   const size_t count = type.facts.size();
   file.add(
       own, own,
       fmt::format(
           "void rb_survey_{0}(const struct rb_value *rb) {{\n  int64_t is[{1}] = {{0}};\n  rb_building(0);\n"
-          "  rb_type_{0} self = rb_make_{0}(rb);\n  {2};\n  rb_built();\n  switch (rb->index) {{\n",
-          number, 2 * count + 1, type.undo));
+          "{3}  rb_type_{0} self = rb_make_{0}(rb);\n  {2};\n  rb_built();\n  switch (rb->index) {{\n",
+          number, 2 * count + 1, type.undo, setup));
   for (size_t i = 0; i < type.values.size(); ++i) {
     std::string declared;
     for (const auto& [name, said] : type.values[i].declared) {
@@ -141,6 +147,7 @@ class CaseWriter {
     const std::string checks = postconditions();
     std::string body =
         fmt::format("void rb_case_{}(const struct rb_value *rb) {{\n", index_.contracts.at(contract_.name()));
+    if (!contract_.setup.empty()) body += "  rb_building(0);\n" + setup_text(contract_);
     for (const size_t i : parameters_with(contract_, {Setting::first, Setting::none, Setting::in_order}))
       body += value(i);
     body += "  rb_built();\n" + preconditions() + outcome_olds + olds_ + text_.function_pointer();
@@ -290,10 +297,8 @@ RunnerSource runner_source(std::span<const Contract> contracts, const Support& s
   RunnerSource source;
   std::vector<const Type*> types;
   std::vector<const Contract*> first_users;  // Only their headers declare the T of a generic type.
-  std::set<std::string> headers;
   for (const Contract& contract : contracts) {
     enter(source.index.contracts, contract.name());
-    headers.insert(contract.headers.begin(), contract.headers.end());
     for (const std::string& code : contract.reports.codes) enter(source.index.constants, code);
     for (const Clause& clause : contract.clauses) {
       for (const std::string& name : clause.names) enter(source.index.constants, name);
@@ -313,19 +318,21 @@ RunnerSource runner_source(std::span<const Contract> contracts, const Support& s
   };
   for (size_t i = 0; i < types.size(); ++i) {
     file->include(types[i]->headers);
-    if (types[i]->name.ends_with('>')) file->include(first_users[i]->headers);
+    const Contract& user = *first_users[i];
+    if (types[i]->name.ends_with('>') || !user.setup.empty() || !user.first_headers.empty())
+      file->include_for(user);
     write_maker(*file, *types[i], i);
-    write_survey(*file, *types[i], i);
+    write_survey(*file, *types[i], i, setup_text(user));
     next_file_if_full();
   }
   for (const Contract& contract : contracts) {
-    file->include(contract.headers);
+    file->include_for(contract);
     for (const Parameter& parameter : contract.parameters) file->include(parameter.type->headers);
     file->add(key_of(contract), function_key(contract.function),
               CaseWriter(contract, source.index).function());
     next_file_if_full();
   }
-  file->include(headers);
+  for (const Contract& contract : contracts) file->include_for(contract);
   write_tables(*file, source.index, types);
   source.files.push_back(file->finish());
   return source;

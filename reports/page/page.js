@@ -139,7 +139,7 @@ const targetLinks = (group) => [...new Set(group.map((one) => one.target))].map(
 function findingItem(group) {
   const [finding] = group;
   const systems = finding.runs.length === data.runs.length ? "all" : finding.runs.map((at) => data.runs[at].label).join(", ");
-  const aside = comparing ? `on ${systems}` : counted(sum(group.map((one) => one.cases)), "case") + (finding.defect ? "" : ", no defect");
+  const aside = comparing ? `on ${systems}` : counted(sum(group.map((one) => one.cases)), "case") + (finding.defect ? "" : finding.suspected ? ", suspected" : ", no defect");
   return item(finding.class, title(group, finding.phrase, finding.detail), aside, () => [
     facts({
       id: finding.id, [data.noun]: targetLinks(group), cause: finding.cause, site: finding.site, clause: finding.clause,
@@ -234,9 +234,10 @@ function showTarget(name) {
     tallyTable(target.runs),
     list("Changes", changesOf.get(name), changeItem),
     list("Defects", findings.filter((one) => one.defect), findingItem),
+    list("Suspected", findings.filter((one) => one.suspected), findingItem),
     gridsOf.has(name) && gridView(gridsOf.get(name)),
     data.without_grids.includes(name) && make("p.faint", "Its grid of values is left out, to keep this page small."),
-    list("Tallied, but no defects", findings.filter((one) => !one.defect), findingItem),
+    list("Tallied, but no defects", findings.filter((one) => !one.defect && !one.suspected), findingItem),
     facts({
       "not tested": target.missing,
       "not tried": target.reasons?.map((one) => `${one.reason} (${one.class}, ${counted(one.cases, "case")})`).join("\n"),
@@ -326,7 +327,8 @@ function noteView(note) {
 // The page
 
 const defects = byCause(data.findings.filter((finding) => finding.defect));
-const excused = byCause(data.findings.filter((finding) => !finding.defect && finding.excuse !== "undefined"));
+const guessed = byCause(data.findings.filter((finding) => finding.suspected));
+const excused = byCause(data.findings.filter((finding) => !finding.defect && !finding.suspected && finding.excuse !== "undefined"));
 const directions = ["regressed", "changed", "fixed"];
 const changed = (direction, defect) => byCause(data.changes.filter((one) => one.change === direction && one.defect === defect));
 
@@ -361,6 +363,7 @@ function heading() {
 const sections = [
   comparing && ["changes", "Changes", `From ${data.runs[0].label} to ${data.runs.at(-1).label}, over the cases that both ran.`, changesView()],
   ["defects", "Defects", defects.length > 0 ? "Failures that nothing excuses. Each opens to its cause and reproducer." : "None.", itemList(defects, findingItem, comparing ? 6 : 12)],
+  guessed.length > 0 && ["guessed", "Suspected", "Failures that are defects only if a guess of the suite holds.", itemList(guessed, findingItem, 6)],
   data.suspected?.length > 0 && ["suspected", "Suspected Silent failures",
     "One system succeeds, all the others report an error, and no contract decides.", itemList(data.suspected, suspicionItem, 6)],
   (data.notes ?? []).map((note, at) => [`note${at}`, note.title, note.text, noteView(note)]),

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 
 #include "tests/testing.h"
@@ -80,6 +81,38 @@ TEST_CASE("each planted fault is a defect of its class, and its reproducer tells
     CHECK(run_tool({bench.folder() / id / "run.sh", bench.folder() / "absent.so"}).status == 125);
   }
   CHECK(found == Words{"close silent", "dup hindering", "memset silent", "strlen abort", "strnlen restart"});
+}
+
+TEST_CASE("a failure that rests on a guess is suspected, and a suite has its own code, set-up and skips") {
+  const Bench bench;
+  write_file(bench.folder() / "guesses.toml", R"toml(header = "string.h"
+    defines = ["THREE=3"]
+    setup = ["prepared = THREE"]
+    skip = ["*/skipped"]
+    code.prepared = "int prepared;"
+    ["strlen/skipped"]
+    signature = "size_t (string s)"
+    ["strlen/clause"]
+    signature = "size_t (string s)"
+    undefined.null = { when = "s.null", guess = true }
+    undefined.wild = "!s.null && !s.terminated"
+    ensures.prepared = "prepared == 3"
+    ensures.short = { that = "result < 100", guess = true }
+    [strdup]
+    signature = "char * (string s)"
+    creates = "result"
+    guessed = ["s", "creates"]
+  )toml");
+  const json report = bench.run("r", {"guesses.toml", "--fail-on", "defect"});
+  std::set<std::string> excuses;
+  for (const json& finding : report["findings"]) {
+    CHECK(finding["suspected"] == (finding["excuse"] != "undefined"));
+    excuses.insert(finding["excuse"].get<std::string>());
+  }
+  CHECK(excuses == std::set<std::string>{"undefined", "it rests on a guess: undefined.null",
+                                         "it rests on a guess: ensures.short",
+                                         "it rests on a guess: the type of s"});
+  CHECK(contains(bench.robust({"report", "r"}).out, "suspected, resting on a guess"));
 }
 
 TEST_CASE("no case sees what an earlier one left, on any rung") {
