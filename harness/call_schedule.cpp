@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <stdexcept>
 
-#include "injectors/calls/survey.h"
 #include "typevalues/random.h"
 
 namespace robust {
@@ -15,74 +15,94 @@ namespace {
 constexpr std::uint64_t batch_slots = 3000;
 constexpr size_t announced_at_once = 64;
 
-std::uint64_t batches_of(const Plan& plan) { return (plan.slots() + batch_slots - 1) / batch_slots; }
+struct DictionaryPlan {
+  std::vector<NamedValues> names;
+  Plan plan;
+};
 
-PlannedContract plan_of(const Contract& contract, const PlanOptions& options, std::uint64_t first_batch) {
-  std::vector<std::vector<std::uint16_t>> values;
+DictionaryPlan plan_of(const Contract& contract, const PlanOptions& options) {
   std::vector<NamedValues> names;
   std::vector<std::vector<PlannedValue>> dimensions;
   for (const Parameter& parameter : contract.parameters) {
     const Type& type = *parameter.type;
-    values.push_back(parameter.values);
-    for (size_t i = 0; type.random && !parameter.narrowed && i < options.random; ++i) {
-      values.back().push_back(static_cast<std::uint16_t>(type.values.size() + i));
-    }
+    std::vector<PlannedValue>& values = dimensions.emplace_back();
+    for (const std::uint16_t own : parameter.values)
+      values.push_back({type.values[own].name, type.values[own].ordinary});
+    for (size_t i = 0; type.random && !parameter.narrowed && i < options.random; ++i)
+      values.push_back({value_name(type, type.values.size() + i)});
     names.push_back({parameter.name});
-    dimensions.emplace_back();
-    for (const std::uint16_t value : values.back()) {
-      names.back().values.push_back(value_name(type, value));
-      dimensions.back().push_back(
-          {names.back().values.back(), value < type.values.size() && type.values[value].ordinary});
-    }
+    for (const PlannedValue& value : values) names.back().values.push_back(value.name);
   }
   try {
-    return {&contract, std::move(values), std::move(names),
-            Plan(dimensions, options.strength, hash_of(contract.name(), options.seed)), first_batch};
+    return {std::move(names), Plan(dimensions, options.strength, hash_of(contract.name(), options.seed))};
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(fmt::format("{} would have {}", contract.name(), error.what()));
   }
 }
 
+CaseSource dictionary_source(const Contract& contract, const std::shared_ptr<const DictionaryPlan>& planned) {
+  const std::uint64_t slots = planned->plan.slots();
+  const std::uint64_t batches = (slots + batch_slots - 1) / batch_slots;
+  return {&contract, batches, slots, [=](std::uint64_t batch, Runner&, const CallRun&) {
+            const std::uint64_t size = (slots + batches - 1) / batches;
+            CaseList cases{planned->names};
+            cases.count = planned->plan.rows(batch * size, std::min((batch + 1) * size, slots), cases.picks);
+            return cases;
+          }};
+}
+
 }  // namespace
 
-CallSchedule::CallSchedule(std::span<const Contract> contracts, const BuiltRunner& built,
-                           const PlanOptions& options) {
-  std::uint64_t batches = 0;
+std::vector<CaseSource> planned_sources(std::span<const Contract> contracts, const PlanOptions& options) {
+  std::vector<CaseSource> sources;
   for (const Contract& contract : contracts) {
-    PlannedContract planned = plan_of(contract, options, batches);
-    batches += batches_of(planned.plan);
-    if (built.why_missing(contract).empty()) planned_.push_back(std::move(planned));
+    const auto planned = std::make_shared<const DictionaryPlan>(plan_of(contract, options));
+    sources.push_back(dictionary_source(contract, planned));
   }
+  return sources;
 }
 
-CallBatch CallSchedule::batch(std::uint64_t number) const {
-  const PlannedContract& planned =
-      *std::prev(std::ranges::upper_bound(planned_, number, {}, &PlannedContract::first_batch));
-  const std::uint64_t part = number - planned.first_batch;
-  const std::uint64_t parts = batches_of(planned.plan);
-  const std::uint64_t size = (planned.plan.slots() + parts - 1) / parts;
-  return {number, &planned, part * size, std::min((part + 1) * size, planned.plan.slots())};
-}
-
-void CallSchedule::start(Campaign& campaign) {
-  std::uint64_t slots = 0;
-  for (const PlannedContract& planned : planned_) {
-    for (std::uint64_t number = planned.first_batch; number < planned.first_batch + batches_of(planned.plan);
-         ++number) {
-      if (!campaign.is_due(number)) continue;
+CallSchedule::CallSchedule(std::vector<CaseSource> sources, const CallRun& run)
+    : sources_(std::move(sources)), run_(run) {
+  std::uint64_t number = 0;
+  std::uint64_t cases = 0;
+  for (const CaseSource& source : sources_) {
+    first_batches_.push_back(number);
+    const bool is_missing = !run.built.why_missing(*source.contract).empty();
+    for (const std::uint64_t end = number + source.batches; number < end; ++number) {
+      if (is_missing || !run.campaign.is_due(number)) continue;
       due_.push_back(number);
-      slots += batch(number).last_slot - batch(number).first_slot;
+      cases += size_of(number);
     }
   }
-  campaign.expect(slots);
+  run.campaign.expect(cases);
 }
 
-std::optional<CallBatch> CallSchedule::next(Campaign& campaign) {
+size_t CallSchedule::source_of(std::uint64_t number) const {
+  return static_cast<size_t>(std::ranges::upper_bound(first_batches_, number) - first_batches_.begin()) - 1;
+}
+
+std::uint64_t CallSchedule::size_of(std::uint64_t number) const {
+  const CaseSource& source = sources_[source_of(number)];
+  return source.cases / source.batches;
+}
+
+std::optional<std::uint64_t> CallSchedule::next() {
   const size_t place = taken_++;
-  if (place >= due_.size() || campaign.stopping()) return std::nullopt;
+  if (place >= due_.size() || run_.campaign.stopping()) return std::nullopt;
   const size_t first = place / announced_at_once * announced_at_once;
-  campaign.store().announce(std::span(due_).subspan(first, std::min(announced_at_once, due_.size() - first)));
-  return batch(due_[place]);
+  run_.campaign.store().announce(
+      std::span(due_).subspan(first, std::min(announced_at_once, due_.size() - first)));
+  return due_[place];
+}
+
+Batch CallSchedule::run(std::uint64_t number, Runner& runner) const {
+  const size_t place = source_of(number);
+  const CaseSource& source = sources_[place];
+  Batch graded = grade_cases(number, *source.contract,
+                             source.make(number - first_batches_[place], runner, run_), runner, run_);
+  run_.campaign.advance(size_of(number));
+  return graded;
 }
 
 }  // namespace robust

@@ -1,14 +1,14 @@
-// Cuts the plans of a run's contracts into numbered batches, and hands them to the workers.
+// Cuts the work of a run into numbered batches, and hands them to the workers.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "harness/campaign.h"
-#include "injectors/calls/runner_build.h"
-#include "targets/contract.h"
+#include "harness/call_worker.h"
 #include "typevalues/plan.h"
 
 namespace robust {
@@ -19,35 +19,34 @@ struct PlanOptions {
   std::uint64_t seed = 0;
 };
 
-struct PlannedContract {
-  const Contract* contract;
-  // For each parameter, the numbers of its values: in its type, with the random ones after the type's own.
-  std::vector<std::vector<std::uint16_t>> values;
-  std::vector<NamedValues> names;
-  Plan plan;
-  std::uint64_t first_batch = 0;
+// Some batches of one contract, which are made only when their turn comes.
+struct CaseSource {
+  const Contract* contract = nullptr;
+  std::uint64_t batches = 0;
+  std::uint64_t cases = 0;  // About so many in all, for the progress bar.
+  std::function<CaseList(std::uint64_t batch, Runner& runner, const CallRun& run)> make;
 };
 
-struct CallBatch {
-  std::uint64_t number = 0;
-  const PlannedContract* planned = nullptr;
-  std::uint64_t first_slot = 0;
-  std::uint64_t last_slot = 0;
-};
+// The sources of a run that is planned from its contracts.
+std::vector<CaseSource> planned_sources(std::span<const Contract> contracts, const PlanOptions& options);
 
 class CallSchedule {
  public:
-  // A function that the system lacks keeps its batch numbers, so that a shard means the same everywhere.
-  CallSchedule(std::span<const Contract> contracts, const BuiltRunner& built, const PlanOptions& options);
+  // Leaves out what is done or another shard's, and tells the progress bar. A function that the system lacks
+  // keeps its batch numbers, so that a shard means the same everywhere.
+  CallSchedule(std::vector<CaseSource> sources, const CallRun& run);
 
-  // Leaves out what is done or another shard's, and tells the progress bar. Call it before next().
-  void start(Campaign& campaign);
-  std::optional<CallBatch> next(Campaign& campaign);  // Safe from any thread.
+  // Both are safe from any thread.
+  std::optional<std::uint64_t> next();
+  Batch run(std::uint64_t number, Runner& runner) const;
 
  private:
-  CallBatch batch(std::uint64_t number) const;
+  size_t source_of(std::uint64_t number) const;
+  std::uint64_t size_of(std::uint64_t number) const;
 
-  std::vector<PlannedContract> planned_;
+  std::vector<CaseSource> sources_;
+  const CallRun& run_;
+  std::vector<std::uint64_t> first_batches_;  // Of each source.
   std::vector<std::uint64_t> due_;
   std::atomic<size_t> taken_ = 0;
 };

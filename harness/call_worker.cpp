@@ -8,6 +8,8 @@
 
 #include "classifiers/call_finding.h"
 #include "classifiers/target_cases.h"
+#include "injectors/calls/arguments.h"
+#include "typevalues/made_value.h"
 
 namespace robust {
 namespace {
@@ -21,26 +23,33 @@ struct Alike {
   std::vector<size_t> rows;
 };
 
+struct Example {
+  std::vector<std::uint16_t> picks;
+  Observation seen;
+  CallVerdict verdict;
+};
+
 bool did_not_end(const Observation& seen) {
   return seen.ending == Observation::Ending::blocked || seen.ending == Observation::Ending::out_of_time;
 }
 
 class BatchWork {
  public:
-  BatchWork(const CallBatch& batch, Runner& runner, const CallRun& run)
-      : planned_(*batch.planned),
-        contract_(*planned_.contract),
+  BatchWork(std::uint64_t number, const Contract& contract, CaseList cases, Runner& runner,
+            const CallRun& run)
+      : contract_(contract),
+        width_(contract.parameters.size()),
         runner_(runner),
         run_(run),
-        judge_(contract_, run.constants) {
-    batch_ = {.number = batch.number,
-              .target = contract_.function,
-              .form = contract_.form,
-              .parameters = planned_.names};
-    batch_.cases.resize(planned_.plan.rows(batch.first_slot, batch.last_slot, batch_.picks));
-    seen_.resize(batch_.cases.size());
-    verdicts_.resize(batch_.cases.size());
-  }
+        judge_(contract, run.constants),
+        batch_{.number = number,
+               .target = contract.function,
+               .form = contract.form,
+               .parameters = std::move(cases.parameters),
+               .picks = std::move(cases.picks),
+               .cases = std::vector<GradedCase>(cases.count)},
+        seen_(cases.count),
+        verdicts_(cases.count) {}
 
   Batch finish() {
     const auto start = std::chrono::steady_clock::now();
@@ -66,7 +75,7 @@ class BatchWork {
 
  private:
   std::span<const std::uint16_t> picks_of(size_t row) const {
-    return std::span(batch_.picks).subspan(row * values_.size(), values_.size());
+    return std::span(batch_.picks).subspan(row * width_, width_);
   }
 
   std::uint16_t outcome_number(const std::string& outcome) {
@@ -82,25 +91,13 @@ class BatchWork {
       std::ranges::fill(batch_.cases, GradedCase{.graded = Class::not_run, .outcome = outcome_number(why)});
       return rows;
     }
-    size_t reals = 0;
-    for (const Clause& clause : contract_.clauses)
-      reals = std::max(reals, clause.reference.of.size() + clause.reference.gives.size());
-    subject_ = {run_.built.index.contracts.at(contract_.name()), &contract_, {}, reals * sizeof(real)};
-    for (size_t i = 0; i < contract_.parameters.size(); ++i) {
-      const Type& type = *contract_.parameters[i].type;
-      const std::vector<SurveyedValue>& surveyed = run_.survey.values_of(type, runner_);
-      subject_.parameters.push_back({run_.built.index.types.at(type.name)});
-      values_.emplace_back();
-      for (const std::uint16_t number : planned_.values[i]) {
-        values_[i].push_back(&surveyed[number]);
-        subject_.parameters[i].choices.push_back(&surveyed[number].choice);
-      }
+    arguments_ = std::make_unique<Arguments>(contract_, run_.survey, runner_);
+    for (size_t i = 0; i < width_; ++i) {
+      for (const std::string& name : batch_.parameters[i].values) arguments_->enter(i, name);
     }
+    arguments_->probe();
     for (size_t row = 0; row < batch_.cases.size(); ++row) {
-      const SurveyedValue* unusable = nullptr;
-      for (size_t i = 0; i < values_.size() && unusable == nullptr; ++i) {
-        if (values_[i][picks_of(row)[i]]->unusable != Class::pass) unusable = values_[i][picks_of(row)[i]];
-      }
+      const SurveyedValue* unusable = arguments_->unusable_in(picks_of(row));
       if (unusable == nullptr) {
         rows.push_back(row);
       } else {
@@ -112,9 +109,9 @@ class BatchWork {
 
   void observe(std::span<const size_t> rows, Isolation isolation) {
     std::vector<std::uint16_t> picks;
-    picks.reserve(rows.size() * values_.size());
+    picks.reserve(rows.size() * width_);
     for (const size_t row : rows) picks.insert(picks.end(), picks_of(row).begin(), picks_of(row).end());
-    const Observations& all = answers_.emplace_back(runner_.run(subject_, picks, rows.size(), isolation));
+    const Observations& all = answers_.emplace_back(arguments_->call(picks, rows.size(), isolation));
     for (size_t i = 0; i < rows.size(); ++i) {
       const bool contained = seen_[rows[i]].contained;
       seen_[rows[i]] = all.seen[i];
@@ -179,8 +176,8 @@ class BatchWork {
 
   size_t ordinary_values(size_t row) const {
     size_t count = 0;
-    for (size_t i = 0; i < values_.size(); ++i) {
-      const std::uint16_t index = values_[i][picks_of(row)[i]]->choice.index;
+    for (size_t i = 0; i < width_; ++i) {
+      const std::uint16_t index = arguments_->value(i, picks_of(row)[i]).choice.index;
       if (index != RANDOM_VALUE && contract_.parameters[i].type->values[index].ordinary) ++count;
     }
     return count;
@@ -239,24 +236,62 @@ class BatchWork {
          .text = "No single case does that to a fresh boot: " + telling_line(console)});
   }
 
+  Finding finding_of(const CallVerdict& verdict, const Observation& seen) const {
+    return call_finding(judge_, verdict, seen,
+                        verdict.is_defect() ? run_.loaded.site_of(seen.instruction) : CrashSite{});
+  }
+
+  // Makes each of the example's made values as simple as it can be while the finding stays the same.
+  void shrink(Example& example, const std::string& id) {
+    constexpr size_t most_trials = 400;
+    size_t trials = 0;
+    for (size_t i = 0; i < width_; ++i) {
+      const std::optional<RandomValues>& recipe = contract_.parameters[i].type->random;
+      const Choice& choice = arguments_->value(i, example.picks[i]).choice;
+      if (!recipe || choice.index != RANDOM_VALUE) continue;
+      simplest(*recipe, choice.data, [&](const std::string& data) {
+        if (++trials > most_trials) return Trial::no_more;
+        Example simpler = example;
+        simpler.picks[i] = arguments_->enter(i, made_name(*recipe, data));
+        arguments_->probe();
+        if (arguments_->unusable_in(simpler.picks) != nullptr) return Trial::fails;
+        simpler.seen = answers_.emplace_back(arguments_->call(simpler.picks, 1, Isolation::fork)).seen[0];
+        simpler.verdict = judge_.verdict(simpler.seen);
+        if (simpler.verdict.graded == Class::restart) return Trial::no_more;
+        if (simpler.verdict != example.verdict || finding_of(simpler.verdict, simpler.seen).id != id)
+          return Trial::fails;
+        example = std::move(simpler);
+        return Trial::holds;
+      });
+    }
+  }
+
+  Finding described(Example example, bool with_reproducer, const std::string& id) {
+    // Each trial of a hang would take the whole timeout.
+    if (with_reproducer && example.verdict.is_defect() && example.verdict.graded > Class::restart)
+      shrink(example, id);
+    Finding finding = finding_of(example.verdict, example.seen);
+    FormCases named{.name = batch_.form, .picks = std::vector<std::uint32_t>(width_)};
+    std::vector<const Choice*> values;
+    for (size_t i = 0; i < width_; ++i) {
+      const SurveyedValue& value = arguments_->value(i, example.picks[i]);
+      named.parameters.push_back({contract_.parameters[i].name, {value.name}});
+      values.push_back(&value.choice);
+    }
+    finding.example = named.case_name(0);
+    if (with_reproducer)
+      finding.reproducer = run_.reproducers.files(finding, {judge_, example.verdict, example.seen, values});
+    return finding;
+  }
+
   void record(const Alike& alike) {
-    const size_t example = alike.rows[0];
-    const Observation& seen = seen_[example];
-    Finding own = call_finding(judge_, alike.verdict, seen,
-                               alike.verdict.is_defect() || alike.verdict.suspected
-                                   ? run_.loaded.site_of(seen.instruction)
-                                   : CrashSite{});
-    auto finding = std::ranges::find(batch_.findings, own.id, &Finding::id);
+    const std::span<const std::uint16_t> picks = picks_of(alike.rows[0]);
+    const Observation& seen = seen_[alike.rows[0]];
+    const std::string id = finding_of(alike.verdict, seen).id;
+    auto finding = std::ranges::find(batch_.findings, id, &Finding::id);
     if (finding == batch_.findings.end()) {
-      const std::vector<std::uint32_t> picks(picks_of(example).begin(), picks_of(example).end());
-      own.example =
-          FormCases{.name = batch_.form, .parameters = batch_.parameters, .picks = picks}.case_name(0);
-      if (run_.campaign.store().wants_reproducer(own.id, batch_.number)) {
-        std::vector<const Choice*> values;
-        values.reserve(picks.size());
-        for (size_t i = 0; i < picks.size(); ++i) values.push_back(subject_.parameters[i].choices[picks[i]]);
-        own.reproducer = run_.reproducers.files(own, {judge_, alike.verdict, seen, values});
-      }
+      Finding own = described({{picks.begin(), picks.end()}, seen, alike.verdict},
+                              run_.campaign.store().wants_reproducer(id, batch_.number), id);
       if (seen.ending == Observation::Ending::machine_down && !runner_.last_words().empty()) {
         own.site = telling_line(runner_.last_words());
         if (!own.reproducer.empty()) own.reproducer["console.txt"] = runner_.last_words();
@@ -268,25 +303,23 @@ class BatchWork {
       batch_.cases[row].finding = static_cast<std::uint16_t>(finding - batch_.findings.begin());
   }
 
-  const PlannedContract& planned_;
   const Contract& contract_;
+  size_t width_;
   Runner& runner_;
   const CallRun& run_;
   CallJudge judge_;
   Batch batch_;
-  Subject subject_;
-  std::vector<std::vector<const SurveyedValue*>> values_;
-  std::deque<Observations> answers_;  // They own the reals that `seen_` points to.
+  std::unique_ptr<Arguments> arguments_;  // Null if the contract is unusable.
+  std::deque<Observations> answers_;      // They own the reals that `seen_` points to.
   std::vector<Observation> seen_;
   std::vector<CallVerdict> verdicts_;
 };
 
 }  // namespace
 
-Batch run_batch(const CallBatch& batch, Runner& runner, const CallRun& run) {
-  Batch graded = BatchWork(batch, runner, run).finish();
-  run.campaign.advance(batch.last_slot - batch.first_slot);
-  return graded;
+Batch grade_cases(std::uint64_t number, const Contract& contract, CaseList cases, Runner& runner,
+                  const CallRun& run) {
+  return BatchWork(number, contract, std::move(cases), runner, run).finish();
 }
 
 }  // namespace robust

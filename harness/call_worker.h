@@ -1,7 +1,7 @@
 // Takes one batch of calls from the plan to the store: runs it, grades it, and confirms its findings.
 #pragma once
 
-#include "harness/call_schedule.h"
+#include "harness/campaign.h"
 #include "injectors/calls/loaded_code.h"
 #include "injectors/calls/reproducer.h"
 #include "injectors/calls/survey.h"
@@ -19,6 +19,14 @@ struct CallRun {
   Isolation isolation;
 };
 
-Batch run_batch(const CallBatch& batch, Runner& runner, const CallRun& run);
+// Cases of one contract, by the names of their values.
+struct CaseList {
+  std::vector<NamedValues> parameters;  // In the contract's order, and no name twice in one.
+  std::vector<std::uint16_t> picks;     // For each case in turn, an index into each parameter's values.
+  size_t count = 0;
+};
+
+Batch grade_cases(std::uint64_t number, const Contract& contract, CaseList cases, Runner& runner,
+                  const CallRun& run);
 
 }  // namespace robust

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include "harness/call_worker.h"
+#include "harness/call_schedule.h"
 #include "harness/data_folder.h"
 #include "harness/subcommands.h"
 #include "injectors/calls/launch.h"
@@ -181,7 +181,7 @@ int run(const RunOptions& options) {
   const BuiltRunner built = cached_runner(suite, contracts, toolchain, data, common.jobs, [&] {
     spdlog::info("compiling the runner against this system's headers; it is kept for later runs");
   });
-  CallSchedule schedule(contracts, built, plan);
+  std::vector<CaseSource> sources = planned_sources(contracts, plan);
 
   Launch launch = launch_of(built.program, toolchain, common.readable(), common.memory, common.timeout);
   if (!rerun.kernel.empty()) {
@@ -202,23 +202,23 @@ int run(const RunOptions& options) {
   const ReproducerWriter reproducers(suite.support(), built, toolchain, launch, rerun, data);
   Survey survey(built, {options.random, common.seed}, isolation);
   const CallRun shared{campaign, built, constants, loaded, reproducers, survey, isolation};
-  schedule.start(campaign);
+  CallSchedule schedule(std::move(sources), shared);
   if (!campaign.store().open_at_reboot().empty())
     spdlog::warn("the machine went down during this run: what was under way is run a case at a time");
   std::shared_mutex turn;
   campaign.work([&](unsigned worker) {
     std::unique_ptr<Runner> runner = worker == 0 ? std::move(first_runner) : nullptr;
-    std::optional<CallBatch> batch = schedule.next(campaign);
+    std::optional<std::uint64_t> batch = schedule.next();
     if (!batch) return;
     if (!runner) runner = std::make_unique<Runner>(launch);
     const std::stop_callback kill(campaign.stop_token(), [&] { runner->kill(); });
-    for (; batch; batch = schedule.next(campaign)) {
+    for (; batch; batch = schedule.next()) {
       // Should the machine go down again, only one case may have been under way.
-      const bool is_suspect = campaign.store().open_at_reboot().contains(batch->number);
+      const bool is_suspect = campaign.store().open_at_reboot().contains(*batch);
       std::unique_lock alone(turn, std::defer_lock);
       std::shared_lock together(turn, std::defer_lock);
       is_suspect ? alone.lock() : together.lock();
-      campaign.add(run_batch(*batch, *runner, shared));
+      campaign.add(schedule.run(*batch, *runner));
     }
   });
   return campaign.end();

@@ -113,9 +113,10 @@ std::optional<RandomValues> read_random(const Toml& written) {
   if (written.is_boolean() && !written.boolean()) return std::nullopt;
   written.allow_only({"stream", "make"});
   using enum RandomValues::Stream;
-  return RandomValues{one_of<RandomValues::Stream>(written.at("stream"),
-                                                   {{"bytes", bytes}, {"text", text}, {"integer", integer}}),
-                      written.at("make").text()};
+  return RandomValues{
+      one_of<RandomValues::Stream>(written.at("stream"),
+                                   {{"bytes", bytes}, {"text", text}, {"integer", integer}, {"real", real}}),
+      written.at("make").text()};
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ struct Value {
 };
 
 struct RandomValues {
-  enum class Stream : std::uint8_t { bytes, text, integer };
+  enum class Stream : std::uint8_t { bytes, text, integer, real };
 
   Stream stream = Stream::bytes;
   std::string make;

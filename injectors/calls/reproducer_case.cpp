@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 #include "injectors/calls/call_text.h"
 #include "injectors/quoting.h"
+#include "typevalues/made_value.h"
 
 namespace robust {
 namespace {
@@ -16,10 +16,10 @@ using Kind = Clause::Kind;
 
 std::string make_of(const Type& type, const Choice& choice) {
   if (choice.index != RANDOM_VALUE) return type.values[choice.index].make;
-  std::int64_t number = 0;
-  std::memcpy(&number, choice.data.data(), std::min(sizeof number, choice.data.size()));
-  return random_make(type, c_literal(choice.data), std::to_string(choice.data.size()),
-                     fmt::format("(int64_t){:#x}", static_cast<std::uint64_t>(number)));
+  const std::int64_t integer = integer_in(choice.data);
+  std::string number = integer == INT64_MIN ? "INT64_MIN" : fmt::format("INT64_C({})", integer);
+  if (is_made_of(type, RandomValues::Stream::real)) number = fmt::format("{:a}", real_in(choice.data));
+  return random_make(type, c_literal(choice.data), std::to_string(choice.data.size()), "(" + number + ")");
 }
 
 // A parameter keeps its name unless that would hide something.

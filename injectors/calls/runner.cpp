@@ -80,6 +80,24 @@ std::string text_of(const Ending& ending) {
   return "ran out of memory";
 }
 
+// As many as surely fit in one request, and in its reply.
+size_t most_cases(const Subject& subject) {
+  constexpr size_t room = REQUEST_ROOM - sizeof(request) - 2 * size_t{MAX_CASES} * MAX_PARAMETERS;
+  size_t all_values = 0;
+  size_t largest_case = 1;
+  for (const Subject::Parameter& parameter : subject.parameters) {
+    size_t largest = 0;
+    for (const Choice* choice : parameter.choices) {
+      const size_t size = 2 * sizeof(value_entry) + choice->data.size() + 8 * choice->facts.size();
+      all_values += size;
+      largest = std::max(largest, size);
+    }
+    largest_case += largest;
+  }
+  return std::min({size_t{MAX_CASES}, PAYLOAD_ROOM / std::max<size_t>(subject.payload_size, 1),
+                   all_values <= room ? SIZE_MAX : room / largest_case});
+}
+
 }  // namespace
 
 struct Runner::Work {
@@ -106,10 +124,7 @@ bool Runner::greet() {
   const auto text = [](const auto& letters) {
     return std::string(letters, strnlen(letters, sizeof letters));
   };
-  greeting_ = {text(wire[0].kernel),
-               text(wire[0].machine),
-               text(wire[0].glibc),
-               wire[0].in_place != 0,
+  greeting_ = {text(wire[0].kernel), text(wire[0].machine), text(wire[0].glibc),
                std::vector<std::int64_t>(std::min<size_t>(wire[0].constants, PAYLOAD_ROOM)),
                std::string(std::min<size_t>(wire[0].maps_size, PAYLOAD_ROOM), '\0')};
   if (!receive(*connection_, greeting_.constants) || !receive(*connection_, greeting_.maps)) return false;
@@ -183,8 +198,6 @@ bool Runner::exchange(Work& work, std::span<const size_t> cases) {
   header.picks = append<std::uint16_t>(message_, picks);
   header.size = static_cast<std::uint32_t>(message_.size());
   std::memcpy(message_.data(), &header, sizeof header);
-  if (message_.size() > REQUEST_ROOM)
-    throw std::runtime_error("the values of one batch of cases are too large");
 
   std::array<reply, 1> answer{};
   received_.resize(cases.size());
@@ -205,8 +218,7 @@ bool Runner::exchange(Work& work, std::span<const size_t> cases) {
 // A case that takes the whole runner with it is found by halving. One that takes the guest is found by
 // stepping, since a boot costs as much as a thousand cases.
 void Runner::run_all(Work& work, std::vector<size_t> cases) {
-  const size_t most =
-      std::min<size_t>(MAX_CASES, PAYLOAD_ROOM / std::max<size_t>(work.subject.payload_size, 1));
+  const size_t most = most_cases(work.subject);
   bool is_fresh_boot = false;
   while (!cases.empty()) {
     if (!is_started_) start();

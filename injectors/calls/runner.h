@@ -26,7 +26,6 @@ struct Greeting {
   std::string kernel;
   std::string machine;
   std::string glibc;  // Its version, or empty for another library.
-  bool in_place = false;
   std::vector<std::int64_t> constants;
   std::string maps;
 };

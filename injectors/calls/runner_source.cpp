@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "injectors/calls/call_text.h"
+#include "typevalues/made_value.h"
 
 namespace robust {
 namespace {
@@ -91,7 +92,9 @@ void write_maker(FileWriter& file, const Type& type, size_t number) {
              fmt::format("  case {}: return (rb_type_{})({});\n", i, number, type.values[i].make));
   }
   if (type.random) {
-    const std::string make = random_make(type, "rb->data", "rb->size", "(*(const int64_t *)rb->data)");
+    const char* number_type = is_made_of(type, RandomValues::Stream::real) ? "double" : "int64_t";
+    const std::string make =
+        random_make(type, "rb->data", "rb->size", fmt::format("(*(const {} *)rb->data)", number_type));
     file.add(random_key(type), own, fmt::format("  default: return (rb_type_{})({});\n", number, make));
   }
   file.add(own, own, "  }\n  __builtin_trap();\n}\n");
@@ -102,7 +105,7 @@ void write_maker(FileWriter& file, const Type& type, size_t number) {
                        number));
 }
 
-// It reports the facts as probed, followed by the facts as declared.
+// It reports the facts as probed, the facts as declared, and then the value's number and its bits.
 void write_survey(FileWriter& file, const Type& type, size_t number, const std::string& setup) {
   const std::string own = key_of(type);
   const size_t count = type.facts.size();
@@ -111,7 +114,7 @@ void write_survey(FileWriter& file, const Type& type, size_t number, const std::
       fmt::format(
           "void rb_survey_{0}(const struct rb_value *rb) {{\n  int64_t is[{1}] = {{0}};\n  rb_building(0);\n"
           "{3}  rb_type_{0} self = rb_make_{0}(rb);\n  {2};\n  rb_built();\n  switch (rb->index) {{\n",
-          number, 2 * count + 1, type.undo, setup));
+          number, 2 * count + 2, type.undo, setup));
   for (size_t i = 0; i < type.values.size(); ++i) {
     std::string declared;
     for (const auto& [name, said] : type.values[i].declared) {
@@ -129,7 +132,11 @@ void write_survey(FileWriter& file, const Type& type, size_t number, const std::
         key_of(type, fact), own,
         fmt::format("  is[{}] = {}({});\n", i, fact.is_number ? "(int64_t)" : "!!", probe_text(type, fact)));
   }
-  file.add(own, own, fmt::format("  rb_facts(is, {});\n}}\n", 2 * count * sizeof(std::int64_t)));
+  if (is_made_of(type, RandomValues::Stream::integer))
+    file.add(own, own, fmt::format("  RB_INTEGER(self, is + {});\n", 2 * count));
+  if (is_made_of(type, RandomValues::Stream::real))
+    file.add(own, own, fmt::format("  RB_REAL(self, is + {});\n", 2 * count));
+  file.add(own, own, "  rb_facts(is, sizeof is);\n}\n");
 }
 
 class CaseWriter {

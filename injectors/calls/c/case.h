@@ -58,6 +58,13 @@ size_t rb_find(const void* bytes, int byte, size_t size);  // Its offset, or `si
 #pragma GCC visibility pop
 
 #define RB_IS_INTEGER(x) (__builtin_classify_type(x) == 1)
-#define RB_RESULT(x) (RB_IS_INTEGER(x) ? rb_result(__builtin_choose_expr(RB_IS_INTEGER(x), x, 0)) : (void)0)
+#define RB_IS_REAL(x) (__builtin_classify_type(x) == 8)
+#define RB_ONLY(kind, x) __builtin_choose_expr(RB_IS_##kind(x), x, 0)
+#define RB_RESULT(x) (RB_IS_INTEGER(x) ? rb_result(RB_ONLY(INTEGER, x)) : (void)0)
+// A value's number and its bits, which are negative if it has a sign, and 0 if it is no such number.
+#define RB_INTEGER(x, into)                  \
+  ((into)[0] = (int64_t)RB_ONLY(INTEGER, x), \
+   (into)[1] = RB_IS_INTEGER(x) * (int)sizeof(x) * ((__typeof__(RB_ONLY(INTEGER, x)))-1 < 0 ? -8 : 8))
+#define RB_REAL(x, into) (*(double*)(into) = RB_ONLY(REAL, x), (into)[1] = RB_IS_REAL(x))
 #define RB_DIGITS(x) \
   _Generic((x), float: __FLT_MANT_DIG__, double: __DBL_MANT_DIG__, long double: __LDBL_MANT_DIG__, default: 0)

@@ -12,7 +12,6 @@ enum {
   REQUEST_ROOM = 16 << 20,
   PAYLOAD_ROOM = 8 << 20,
   RANDOM_VALUE = 0xffff,  // In place of a value's index.
-  UNKNOWN_PARAMETER = 0xff,
 };
 
 // Followed by an int64_t for each named constant, and then the text of /proc/self/maps.
@@ -20,7 +19,6 @@ struct greeting {
   uint32_t mark;
   uint32_t constants;
   uint32_t maps_size;
-  uint32_t in_place;  // Whether this kernel lets calls be made in place.
   char kernel[72];
   char machine[72];
   char glibc[32];  // Its version, or empty for another library.

@@ -54,14 +54,13 @@ static void start_heap(void) {
   if (trial == 0) end_process(0);
 }
 
-static void greet(bool in_place) {
+static void greet(void) {
   extern const char* gnu_get_libc_version(void) __attribute__((weak, visibility("default")));
   struct greeting greeting;
   struct utsname system;
   fill_bytes(&greeting, 0, sizeof greeting);
   greeting.mark = GREETING_MARK;
   greeting.constants = rb_constant_count;
-  greeting.in_place = in_place;
   greeting.maps_size = (uint32_t)read_whole("/proc/self/maps", SHARED->payload, sizeof SHARED->payload);
   RAW(uname, &system);
   copy_bytes(greeting.kernel, system.release, sizeof system.release);
@@ -117,7 +116,7 @@ int main(int count, char** arguments) {
   learn_thread_record();
   start_heap();
   const bool in_place = can_mediate();
-  greet(in_place);
+  greet();
   RAW(prctl, PR_SET_DUMPABLE, 0);  // Cases can then neither trace it nor open its descriptors.
   while (answer_request(in_place)) continue;
   end_process(0);
