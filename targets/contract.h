@@ -66,6 +66,7 @@ struct Clause {
   Reference reference;
   Covers covers;
   bool guess = false;  // A failure that it decides, or that it leaves undefined, is only suspected.
+  std::vector<Condition> tolerated;  // Where programs rely on the call, so that wrappers let it through.
 
   bool is_postcondition() const {
     return kind == Kind::ensures || kind == Kind::on_failure || kind == Kind::always;

@@ -25,7 +25,7 @@ const std::vector<Kind>& written_kinds() {
 
 // The keys that a function and a group both have, and `own`.
 std::vector<std::string> body_keys(std::vector<std::string> own) {
-  own.insert(own.end(), {"let", "writes", "reports", "keeps_errno", "source", "uses", "drop"});
+  own.insert(own.end(), {"let", "writes", "reports", "keeps_errno", "source", "uses", "drop", "tolerated"});
   for (const Kind kind : written_kinds()) own.emplace_back(name_of(kind));
   return own;
 }
@@ -57,6 +57,7 @@ class Reader {
       for (const Toml& clause : body.items(name_of(kind)))
         add(clause, read_clause(kind, clause, scope, origin));
     }
+    for (const Toml& tolerated : body.items("tolerated")) tolerate(tolerated, scope, first_own);
   }
 
   void read_deviation(const Toml& entry, const Scope& scope) {
@@ -146,6 +147,20 @@ class Reader {
                                suggestion(name, known)));
     }
     clauses.erase(kept, clauses.end());
+  }
+
+  void tolerate(const Toml& written, const Scope& scope, size_t first) {
+    const Condition condition = before_call(written, scope, parse_condition);
+    bool found = false;
+    for (size_t i = first; i < contract_.clauses.size(); ++i) {
+      Clause& clause = contract_.clauses[i];
+      if (clause.kind != Kind::undefined || !matches_any({written.key()}, clause.name)) continue;
+      clause.tolerated.push_back(condition);
+      found = true;
+    }
+    if (!found)
+      written.fail(
+          fmt::format("in {}: there is no undefined clause \"{}\"", contract_.name(), written.key()));
   }
 
   void read_use(const Toml& use, const Scope& scope, const Origin& origin) {

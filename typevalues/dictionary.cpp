@@ -175,8 +175,8 @@ std::vector<const Type*> Dictionary::all() {
 }
 
 Type Dictionary::read(const Toml& table, const std::vector<std::string>& headers) {
-  table.allow_only(
-      {"c", "inherits", "without", "facts", "numbers", "values", "ordinary", "random", "setting", "undo"});
+  table.allow_only({"c", "inherits", "without", "facts", "numbers", "values", "ordinary", "random", "setting",
+                    "undo", "real"});
   Type made{.name = table.key(),
             .c = table.text("c"),
             .place = table.place(),
@@ -187,6 +187,10 @@ Type Dictionary::read(const Toml& table, const std::vector<std::string>& headers
   for (const std::string& name : table.texts("without"))
     made.values.erase(value_named(made, name, table.at("without")));
   read_facts(made, table);
+  for (const Toml& real : table.items("real")) {
+    require_fact(made, real.key(), real);
+    made.facts[made.fact_named(real.key()).value_or(0)].real = real.text();
+  }
   const std::vector<Toml> values = table.items("values");
   if (made.values.size() + values.size() > max_values)
     table.fail(fmt::format("more than {} values", max_values));

@@ -17,6 +17,7 @@ struct Fact {
   bool is_number = false;
   std::string probe;  // Empty if only a value's own word settles it.
   std::string place;
+  std::string real;  // A condition: what a wrapper can know of it. Empty if that follows from the probe.
 };
 
 struct Value {

@@ -124,9 +124,9 @@ static long set_mask(const long* arguments) {
 }
 
 static long use_futex(const long* arguments) {
-  enum { WAIT = 0, WAKE = 1, WAIT_BITSET = 9 };
+  enum { WAIT = 0, WAKE = 1, CMP_REQUEUE = 4, WAKE_OP = 5, WAIT_BITSET = 9 };
   const long command = arguments[1] & 0x7f;
-  if (command == WAKE) return pass(SYS_futex, arguments);
+  if (command == WAKE || command == CMP_REQUEUE || command == WAKE_OP) return pass(SYS_futex, arguments);
   fork_unless(command == WAIT || command == WAIT_BITSET);
   return arguments[3] == 0 ? pass_unless_it_sleeps(SYS_futex, arguments)
                            : pass_as(SLEEPS, SYS_futex, arguments);
