@@ -40,16 +40,6 @@ struct RunOptions {
   CampaignOptions campaign{.timeout = 2s, .memory = 1 << 30};
 };
 
-Strength strength_of(const std::string& text) {
-  if (text.empty()) return {};
-  if (text == "all") return {Strength::all};
-  if (text.size() > 2 || text.find_first_not_of("0123456789") != std::string::npos || std::stoi(text) == 0) {
-    throw std::runtime_error(
-        fmt::format("--strength: \"{}\" is neither a number from 1 to 99 nor \"all\"", text));
-  }
-  return {static_cast<unsigned>(std::stoi(text))};
-}
-
 Toolchain toolchain_of(const RunOptions& options, const Suite& suite, const std::filesystem::path& data) {
   Toolchain toolchain{split_words(options.compiler),
                       split_words(options.cflags),
@@ -171,7 +161,7 @@ int run(const RunOptions& options) {
     throw std::runtime_error(fmt::format("--random: the limit is {}", RandomStreams::max_count));
   if (common.timeout < 100ms || common.timeout > 24h)
     throw std::runtime_error("--timeout: give between 100ms and 24h");
-  const PlanOptions plan{strength_of(options.strength), options.random, common.seed};
+  const PlanOptions plan{Strength::named(options.strength), options.random, common.seed};
   const Isolation isolation = options.isolation == "fork" ? Isolation::fork : Isolation::cheapest;
   const GuestRerun rerun = rerun_of(options);
   const std::filesystem::path data = data_folder();

@@ -6,6 +6,8 @@
 
 namespace robust {
 
+std::string csv_cell(std::string_view raw);
+
 void write_targets_csv(const Results& results, Output& out);
 void write_cases_csv(const Results& results, Output& out);
 

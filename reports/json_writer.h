@@ -18,6 +18,7 @@ class JsonWriter {
   JsonWriter& value(std::uint64_t number) { return literal(std::to_string(number)); }
   JsonWriter& value(std::floating_point auto share) { return fraction(share); }
   JsonWriter& value(std::same_as<bool> auto truth) { return literal(truth ? "true" : "false"); }
+  JsonWriter& literal(std::string_view text);  // It must be JSON already.
 
   JsonWriter& key(std::string_view name);
   template <typename Value>
@@ -51,7 +52,6 @@ class JsonWriter {
   const std::string& text() const { return text_; }
 
  private:
-  JsonWriter& literal(std::string_view text);
   JsonWriter& fraction(double share);
   void open(char bracket);
   JsonWriter& close(char bracket);

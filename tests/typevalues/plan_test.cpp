@@ -83,6 +83,15 @@ TEST_CASE("a plan depends on its seed, and a new value leaves the other pairs' c
   CHECK(std::ranges::all_of(before, [&](const Row& row) { return kept.contains(row); }));
 }
 
+TEST_CASE("with a stated strength, combinations of ordinary values share rows") {
+  const std::vector<size_t> sizes(8, 3);
+  for (const auto& [ways, apart] : {std::pair(2, 28U * 9), std::pair(3, 56U * 27)}) {
+    const std::vector<Row> rows = rows_of(Plan(model_of(sizes), {ways}, 1), sizes.size());
+    CHECK(covers_unmasked(rows, sizes, ways));
+    CHECK(rows.size() < apart / 4);
+  }
+}
+
 TEST_CASE("every combination can be asked for, up to a limit") {
   CHECK(Plan(model_of({30, 30, 30, 30}), {Strength::all}, 1).slots() == 810000);
   const Model huge = model_of(std::vector<size_t>(16, 300));

@@ -1,0 +1,12 @@
+// Reads the model that `robust plan` is given, as docs/plans.md describes it.
+#pragma once
+
+#include <filesystem>
+
+#include "typevalues/covering/model.h"
+
+namespace robust {
+
+Model read_model(const std::filesystem::path& path);
+
+}  // namespace robust
