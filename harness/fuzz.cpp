@@ -68,13 +68,13 @@ int fuzz(FuzzCommand& given, const Options& options) {
   if (request.campaign.memory < 1 << 20) throw std::runtime_error("--memory must be at least 1M");
   FuzzPlan plan(request);
   Campaign campaign(request.campaign, plan.description);
-  for (Subject& subject : plan.subjects) {
+  for (FuzzSubject& subject : plan.subjects) {
     if (campaign.baseline() != nullptr) inherit(subject, *campaign.baseline());
   }
   if (request.campaign.resume) {
     campaign.store().flush();
     const Results own(campaign.path());
-    for (Subject& subject : plan.subjects) resume_subject(subject, own);
+    for (FuzzSubject& subject : plan.subjects) resume_subject(subject, own);
   }
   run_schedule(campaign, request.campaign, request.settings, plan.subjects, budget);
   return campaign.end();

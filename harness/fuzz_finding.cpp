@@ -30,7 +30,7 @@ Input shrunk_while(const Input& input, const std::function<bool(const Input&, Se
 }
 
 Input minimised(Bench& bench, const Input& input, const ProgramVerdict& verdict, const Observed& seen) {
-  const Subject& subject = bench.subject;
+  const FuzzSubject& subject = bench.subject;
   RunLimits limits = limits_of(subject, 3 * seen.cpu + timeout_of(subject, bench.settings, 0, false),
                                subject.patience + 2 * seen.slept);
   const auto fails = [&](const Input& smaller, Seconds& spent) {
@@ -60,7 +60,7 @@ Input minimised(Bench& bench, const Input& input, const ProgramVerdict& verdict,
 }
 
 Finding finding_of(const Bench& bench, const Input& input, const ProgramVerdict& verdict) {
-  const Subject& subject = bench.subject;
+  const FuzzSubject& subject = bench.subject;
   Finding finding{.id = finding_id(subject.name(), verdict.graded, verdict.broken),
                   .target = subject.name(),
                   .graded = verdict.graded,
@@ -85,7 +85,7 @@ Finding with_reproducer(const Bench& bench, const Input& input, const ProgramVer
 
 }  // namespace
 
-Orders orders_in(const Subject& subject, const Input& input) {
+Orders orders_in(const FuzzSubject& subject, const Input& input) {
   const std::string& obeys = subject.stage.utility.traits.obeys;
   std::string settings;
   for (const std::vector<std::string>& option : input.options) {
@@ -131,7 +131,7 @@ bool enter_repeat(Bench& bench, const CaseName& name, const std::string& broken,
 
 void enter_failure(Bench& bench, const GivenInput& failing, const ProgramVerdict& verdict,
                    const Observed& seen) {
-  Subject& subject = bench.subject;
+  FuzzSubject& subject = bench.subject;
   const Finding first = finding_of(bench, failing.input, verdict);
   std::unique_lock lock(subject.guard);
   const bool is_new = subject.casebook.findings.try_emplace(verdict.broken, first).second;

@@ -6,7 +6,7 @@
 namespace robust {
 
 // What the input may be telling the program to do.
-Orders orders_in(const Subject& subject, const Input& input);
+Orders orders_in(const FuzzSubject& subject, const Input& input);
 
 // In a fresh process, without breakpoints.
 Observed run_plainly(Bench& bench, const Input& input, Seconds cpu, unsigned more_flags = 0);

@@ -5,13 +5,13 @@
 namespace robust {
 namespace {
 
-std::string corpus_prefix(const Subject& subject) { return fmt::format("corpus/{}/", subject.name()); }
+std::string corpus_prefix(const FuzzSubject& subject) { return fmt::format("corpus/{}/", subject.name()); }
 
-std::string listed_key(const Subject& subject, const CaseName& name) {
+std::string listed_key(const FuzzSubject& subject, const CaseName& name) {
   return fmt::format("listed/{}/{}={}", subject.name(), name.parameter, name.value);
 }
 
-void add_corpus(Subject& subject, const Results& results) {
+void add_corpus(FuzzSubject& subject, const Results& results) {
   for (const auto& [name, content] : results.blobs(corpus_prefix(subject))) {
     subject.given.push_back({unpacked(content)});
   }
@@ -80,7 +80,7 @@ void Ledger::keep_in_corpus(const Input& input) {
 
 void Ledger::amend(const Finding& finding) { campaign_.store().amend(finding); }
 
-void resume_subject(Subject& subject, const Results& own) {
+void resume_subject(FuzzSubject& subject, const Results& own) {
   for (const Finding& finding : own.findings()) {
     if (finding.target != subject.name()) continue;
     for (const auto& [name, broken] : own.blobs("broken/" + finding.id))
@@ -94,7 +94,7 @@ void resume_subject(Subject& subject, const Results& own) {
   add_corpus(subject, own);
 }
 
-void inherit(Subject& subject, const Results& baseline) {
+void inherit(FuzzSubject& subject, const Results& baseline) {
   for (const Finding& finding : baseline.findings()) {
     if (finding.target != subject.name()) continue;
     for (const auto& [name, content] : baseline.blobs("example/" + finding.id)) {

@@ -24,7 +24,7 @@ class BatchNumbers {
 // One worker's entries for one subject. Passes and repeats of a finding are only counted, until flush().
 class Ledger {
  public:
-  Ledger(Campaign& campaign, BatchNumbers& numbers, const Subject& subject)
+  Ledger(Campaign& campaign, BatchNumbers& numbers, const FuzzSubject& subject)
       : campaign_(campaign), numbers_(numbers), subject_(subject) {}
 
   // A failure comes with its finding.
@@ -43,14 +43,14 @@ class Ledger {
 
   Campaign& campaign_;
   BatchNumbers& numbers_;
-  const Subject& subject_;
+  const FuzzSubject& subject_;
   Tally counted_;
   std::map<std::string, std::uint64_t> untried_;  // By reason.
   std::map<std::string, Finding> repeats_;
 };
 
 // These give a subject what an earlier run left: this one before a resume, or the baseline.
-void resume_subject(Subject& subject, const Results& own);
-void inherit(Subject& subject, const Results& baseline);
+void resume_subject(FuzzSubject& subject, const Results& own);
+void inherit(FuzzSubject& subject, const Results& baseline);
 
 }  // namespace robust

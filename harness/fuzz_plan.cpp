@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 fs::path grammar_folder() { return data_folder() / "typevalues/streams/grammars"; }
 fs::path catalogue_folder() { return data_folder() / "targets/utilities"; }
 
-void add_seeds(Subject& subject, const fs::path& path) {
+void add_seeds(FuzzSubject& subject, const fs::path& path) {
   constexpr std::uintmax_t most_bytes = 1 << 30;
   std::vector<fs::path> files;
   if (fs::is_directory(path)) {
@@ -59,7 +59,7 @@ void FuzzPlan::add(const Utility& utility, bool is_catalogued) {
   std::vector<std::string> settings = utility.environment;
   for (std::string& setting : request_.campaign.environment()) settings.push_back(std::move(setting));
   const Program program = find_command(utility.command.front(), system_root_, settings);
-  Subject& subject = subjects.emplace_back();
+  FuzzSubject& subject = subjects.emplace_back();
   subject.is_catalogued = is_catalogued;
   subject.takes_variables_from_tokens = request_.varies_environment;
   Stage& stage = subject.stage;

@@ -28,7 +28,7 @@ class FuzzPlan {
   // Throws if the one command cannot be found, or no utility of the suite.
   explicit FuzzPlan(const FuzzRequest& request);
 
-  std::deque<Subject> subjects;
+  std::deque<FuzzSubject> subjects;
   RunDescription description;
 
  private:

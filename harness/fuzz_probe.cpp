@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-std::vector<Input> probe_inputs(const Subject& subject) {
+std::vector<Input> probe_inputs(const FuzzSubject& subject) {
   Random random(1);
   const Repertoire& repertoire = subject.repertoire;
   const Grammar& grammar = repertoire.own_grammars.empty() ? *repertoire.values : *repertoire.own_grammars[0];
@@ -31,7 +31,7 @@ std::vector<Input> probe_inputs(const Subject& subject) {
   return inputs;
 }
 
-Observed probe_run(Supervisor& supervisor, const Subject& subject, const Input& input) {
+Observed probe_run(Supervisor& supervisor, const FuzzSubject& subject, const Input& input) {
   constexpr unsigned flags = RUN_EXPLAINED | RUN_TRACED;
   const Observed quick = supervisor.run(input, limits_of(subject, 300ms, 100ms), flags);
   const bool was_cut_short =
@@ -68,7 +68,7 @@ std::string hidden_path_advice(const Observed& seen) {
   return advice;
 }
 
-void check_behaviour(const Subject& subject, const std::vector<Observed>& probes, bool is_one_command,
+void check_behaviour(const FuzzSubject& subject, const std::vector<Observed>& probes, bool is_one_command,
                      Campaign& campaign) {
   const Observed& first = probes.front();
   const Utility& utility = subject.stage.utility;
@@ -107,7 +107,7 @@ struct LoadedModule {
 };
 
 // The program and its libraries, but not the run time's. Of a user's own build, only what the user built.
-std::vector<LoadedModule> modules_to_cover(const Subject& subject, const FuzzSettings& settings,
+std::vector<LoadedModule> modules_to_cover(const FuzzSubject& subject, const FuzzSettings& settings,
                                            const std::vector<Observed>& probes) {
   std::vector<LoadedModule> modules;
   for (const Observed& seen : probes) {
@@ -138,7 +138,8 @@ std::vector<LoadedModule> modules_to_cover(const Subject& subject, const FuzzSet
   return modules;
 }
 
-void map_modules(Subject& subject, const FuzzSettings& settings, const std::vector<LoadedModule>& modules) {
+void map_modules(FuzzSubject& subject, const FuzzSettings& settings,
+                 const std::vector<LoadedModule>& modules) {
   // Each start of a fork server copies the code that is covered.
   constexpr std::uintmax_t most_for_others = 16 << 20;
   constexpr std::uintmax_t most_for_first = 256 << 20;
@@ -170,7 +171,7 @@ void map_modules(Subject& subject, const FuzzSettings& settings, const std::vect
 }
 
 // A program may hold on to something that a fork does not inherit, such as its process id.
-void choose_shortcut(Subject& subject, Supervisor& supervisor, const std::vector<Input>& inputs,
+void choose_shortcut(FuzzSubject& subject, Supervisor& supervisor, const std::vector<Input>& inputs,
                      const std::vector<Observed>& probes) {
   for (size_t i = 0; i < probes.size() && subject.stage.utility.way == Way::file; ++i) {
     const ProgramRun& fresh = probes[i].run;
@@ -183,7 +184,7 @@ void choose_shortcut(Subject& subject, Supervisor& supervisor, const std::vector
   }
 }
 
-std::vector<std::string> options_from_help(const Subject& subject, const Campaign& campaign) {
+std::vector<std::string> options_from_help(const FuzzSubject& subject, const Campaign& campaign) {
   Stage asking = subject.stage;
   asking.utility = {.name = subject.name(), .command = {subject.name(), "--help"}};
   const Coverage none;
@@ -194,7 +195,7 @@ std::vector<std::string> options_from_help(const Subject& subject, const Campaig
 
 }  // namespace
 
-void probe(Subject& subject, const FuzzSettings& settings, Campaign& campaign) {
+void probe(FuzzSubject& subject, const FuzzSettings& settings, Campaign& campaign) {
   Supervisor supervisor(subject.stage, subject.coverage, campaign.stop_token());
   const std::vector<Input> inputs = probe_inputs(subject);
   std::vector<Observed> probes;

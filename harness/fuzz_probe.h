@@ -8,6 +8,6 @@ namespace robust {
 
 // Finds the program's modules, tokens, options and pace. Throws, with the reason and the remedy, if fuzzing
 // it would test nothing.
-void probe(Subject& subject, const FuzzSettings& settings, Campaign& campaign);
+void probe(FuzzSubject& subject, const FuzzSettings& settings, Campaign& campaign);
 
 }  // namespace robust

@@ -18,14 +18,14 @@ using namespace std::chrono_literals;
 class Schedule {
  public:
   Schedule(Campaign& campaign, const CampaignOptions& options, const FuzzSettings& settings,
-           std::deque<Subject>& subjects, FuzzBudget budget)
+           std::deque<FuzzSubject>& subjects, FuzzBudget budget)
       : campaign_(campaign),
         options_(options),
         settings_(settings),
         budget_(budget),
         numbers_(campaign.store(), options.shard),
         seed_(hash_of(fmt::format("{} {}", options.seed, numbers_.next()))) {
-    for (Subject& subject : subjects) shares_.push_back({&subject});
+    for (FuzzSubject& subject : subjects) shares_.push_back({&subject});
     if (budget_.time) resume_clock();
     if (budget_.time && settings.searches)
       campaign.expect(std::chrono::ceil<std::chrono::milliseconds>(time_left()));
@@ -36,7 +36,7 @@ class Schedule {
     std::optional<Bench> bench;
     std::optional<Search> search;
     while (Share* share = next_share()) {
-      Subject& subject = *share->subject;
+      FuzzSubject& subject = *share->subject;
       const Stopwatch stopwatch;
       const size_t reached = subject.coverage.reached();
       if (is_usable(subject)) {
@@ -54,7 +54,7 @@ class Schedule {
   // the workers. With no limit on time, every candidate does.
   void finish_triage() {
     for (size_t next = 0; (next = finished_++) < shares_.size() * options_.jobs && !campaign_.stopping();) {
-      Subject& subject = *shares_[next / options_.jobs].subject;
+      FuzzSubject& subject = *shares_[next / options_.jobs].subject;
       Bench bench(subject, settings_, campaign_, numbers_);
       guarded(bench, [&] {
         while ((!budget_.time || may_screen_late(subject)) && screen_suspect(bench)) continue;
@@ -78,7 +78,7 @@ class Schedule {
 
  private:
   struct Share {
-    Subject* subject = nullptr;
+    FuzzSubject* subject = nullptr;
     double served = 0;  // Its seconds, each counted less while its coverage grew.
     double growth = 0;
     unsigned workers = 0;
@@ -98,7 +98,7 @@ class Schedule {
   }
   std::uint64_t most_runs() const { return budget_.runs.value_or(UINT64_MAX); }
 
-  static bool has_listed_input(Subject& subject) {
+  static bool has_listed_input(FuzzSubject& subject) {
     const std::lock_guard lock(subject.guard);
     return std::ranges::any_of(subject.given,
                                [](const GivenInput& given) { return !given.name.parameter.empty(); });
@@ -119,7 +119,7 @@ class Schedule {
   }
 
   void settle(Share& share, Seconds spent, size_t new_blocks) {
-    Subject& subject = *share.subject;
+    FuzzSubject& subject = *share.subject;
     const std::lock_guard lock(guard_);
     share.growth = (share.growth + static_cast<double>(new_blocks) / std::max(spent.count(), 0.1)) / 2;
     share.served += spent.count() / (1 + 2 * std::log2(1 + share.growth));
@@ -130,7 +130,7 @@ class Schedule {
       campaign_.store().put_blob(clock_name(), std::to_string((earlier_ + elapsed()).count()));
   }
 
-  bool is_usable(Subject& subject) {
+  bool is_usable(FuzzSubject& subject) {
     std::call_once(subject.probed, [&] {
       try {
         probe(subject, settings_, campaign_);
@@ -164,7 +164,7 @@ class Schedule {
   }
 
   void give_slice(Bench& bench, Search& search) {
-    Subject& subject = bench.subject;
+    FuzzSubject& subject = bench.subject;
     while ((time_left() > 0s || has_listed_input(subject)) && search.take_given()) continue;
     const Stopwatch stopwatch;
     while (stopwatch.elapsed() < slice() && time_left() > 0s && subject.runs < most_runs()) {
@@ -177,13 +177,13 @@ class Schedule {
     }
   }
 
-  static bool may_screen(Subject& subject) {
+  static bool may_screen(FuzzSubject& subject) {
     const std::lock_guard lock(subject.guard);
     return subject.searched > 500ms && subject.casebook.screening < subject.searched / 12;
   }
 
   // Confirming takes at most a third of the campaign, and half of any one subject's time after its first.
-  bool may_confirm(Subject& subject) {
+  bool may_confirm(FuzzSubject& subject) {
     const Seconds each = settings_.hang_after;
     const std::scoped_lock lock(guard_, subject.guard);
     const Casebook& casebook = subject.casebook;
@@ -196,12 +196,12 @@ class Schedule {
     return spent <= Seconds(*budget_.time) * options_.jobs / 3;
   }
 
-  bool may_screen_late(Subject& subject) {
+  bool may_screen_late(FuzzSubject& subject) {
     const std::lock_guard lock(subject.guard);
     return subject.casebook.screenings < (settings_.is_one_command ? 4U : 0U);
   }
 
-  bool may_confirm_late(Subject& subject) {
+  bool may_confirm_late(FuzzSubject& subject) {
     const std::scoped_lock lock(guard_, subject.guard);
     const bool had_none = subject.casebook.confirmations <= late_confirmations_;
     if (subject.casebook.candidates.empty() || !had_none || late_confirmations_ == options_.jobs)
@@ -230,7 +230,7 @@ class Schedule {
 }  // namespace
 
 void run_schedule(Campaign& campaign, const CampaignOptions& options, const FuzzSettings& settings,
-                  std::deque<Subject>& subjects, FuzzBudget budget) {
+                  std::deque<FuzzSubject>& subjects, FuzzBudget budget) {
   Schedule schedule(campaign, options, settings, subjects, budget);
   campaign.work([&](unsigned) { schedule.search(); });
   const Seconds searching = schedule.elapsed();

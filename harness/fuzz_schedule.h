@@ -17,6 +17,6 @@ struct FuzzBudget {
 // Fuzzes until the budget is spent or the campaign is stopped. A resumed campaign with the same time as
 // before gets what was left of it.
 void run_schedule(Campaign& campaign, const CampaignOptions& options, const FuzzSettings& settings,
-                  std::deque<Subject>& subjects, FuzzBudget budget);
+                  std::deque<FuzzSubject>& subjects, FuzzBudget budget);
 
 }  // namespace robust

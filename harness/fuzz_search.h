@@ -24,7 +24,7 @@ class Search {
   Input trimmed(const Input& input, const std::vector<Block>& blocks, unsigned flags);
 
   Bench& bench_;
-  Subject& subject_;
+  FuzzSubject& subject_;
   Random random_;
   size_t batch_size_ = 1;
   Stopwatch age_;

@@ -78,7 +78,7 @@ struct Casebook {
 inline constexpr std::array<unsigned, 4> shortcuts{RUN_FORKED | RUN_COVERED,
                                                    RUN_FORKED | RUN_EARLY | RUN_COVERED, RUN_COVERED, 0};
 
-struct Subject {
+struct FuzzSubject {
   const std::string& name() const { return stage.utility.name; }
 
   Stage stage;
@@ -107,7 +107,7 @@ struct Subject {
   std::map<Strategy, Seconds> spent;
 };
 
-inline RunLimits limits_of(const Subject& subject, Seconds cpu, std::chrono::milliseconds patience) {
+inline RunLimits limits_of(const FuzzSubject& subject, Seconds cpu, std::chrono::milliseconds patience) {
   return {.memory = subject.stage.memory,
           .cpu_ms = static_cast<std::uint32_t>(std::min(cpu.count() * 1000, 4e9)),
           .patience_ms = static_cast<std::uint32_t>(patience.count()),
@@ -115,7 +115,8 @@ inline RunLimits limits_of(const Subject& subject, Seconds cpu, std::chrono::mil
 }
 
 // The CPU time after which a run of an input of this size is a suspect.
-inline Seconds timeout_of(const Subject& subject, const FuzzSettings& settings, size_t size, bool is_forked) {
+inline Seconds timeout_of(const FuzzSubject& subject, const FuzzSettings& settings, size_t size,
+                          bool is_forked) {
   if (settings.timeout.count() > 0) return settings.timeout;
   const auto bytes = static_cast<double>(size);
   const double for_size = std::min(bytes * 2e-6, 0.3) + bytes * 5e-8;

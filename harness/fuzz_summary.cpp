@@ -8,12 +8,12 @@
 
 namespace robust {
 
-std::string status_of(const Subject& subject, const FuzzSettings& settings) {
+std::string status_of(const FuzzSubject& subject, const FuzzSettings& settings) {
   return fmt::format("{}{}, corpus {}", settings.is_one_command ? "" : subject.name() + ": ",
                      counted(subject.coverage.reached(), "block"), with_commas(subject.corpus.size()));
 }
 
-Note search_note(const Subject& subject, Seconds elapsed) {
+Note search_note(const FuzzSubject& subject, Seconds elapsed) {
   constexpr std::array starts{"a fresh process", "a fork, early in its start-up",
                               "a fork, at its first look at the input"};
   const auto per_second = static_cast<std::uint64_t>(static_cast<double>(subject.runs) / elapsed.count());
@@ -28,7 +28,7 @@ Note search_note(const Subject& subject, Seconds elapsed) {
                 with_commas(subject.corpus.size()), starts.at(subject.start)}}};
 }
 
-Note fuzz_table(const std::deque<Subject>& subjects, const Results& results) {
+Note fuzz_table(const std::deque<FuzzSubject>& subjects, const Results& results) {
   struct Row {
     std::uint64_t runs = 0;
     std::uint64_t crashes = 0;
@@ -36,7 +36,7 @@ Note fuzz_table(const std::deque<Subject>& subjects, const Results& results) {
   };
   // A program that has several entries in the catalogue counts once.
   std::map<std::string, Row> rows;
-  for (const Subject& subject : subjects) {
+  for (const FuzzSubject& subject : subjects) {
     Row& row = rows[subject.stage.program.path.filename()];
     for (const TargetResult& target : results.targets()) {
       if (target.planned.name == subject.name()) row.runs += target.tally.cases();

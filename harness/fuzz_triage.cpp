@@ -97,7 +97,7 @@ ProgramVerdict confirm(Bench& bench, GivenInput given, const std::string& site) 
 }
 
 // A crash that a fresh process does not show was the doing of the fork or of the breakpoints.
-void note_false_crash(Subject& subject) {
+void note_false_crash(FuzzSubject& subject) {
   const std::lock_guard lock(subject.guard);
   const std::uint64_t count = ++subject.casebook.false_crashes;
   if (count < 100 + subject.runs / 4 || subject.shortcut + 1 == shortcuts.size()) return;

@@ -9,14 +9,14 @@ namespace robust {
 
 // One worker's means to run one subject and to record what comes of it.
 struct Bench {
-  Bench(Subject& fuzzed, const FuzzSettings& given, Campaign& whole, BatchNumbers& numbers)
+  Bench(FuzzSubject& fuzzed, const FuzzSettings& given, Campaign& whole, BatchNumbers& numbers)
       : subject(fuzzed),
         settings(given),
         campaign(whole),
         supervisor(fuzzed.stage, fuzzed.coverage, whole.stop_token()),
         ledger(whole, numbers, fuzzed) {}
 
-  Subject& subject;
+  FuzzSubject& subject;
   const FuzzSettings& settings;
   Campaign& campaign;
   Supervisor supervisor;

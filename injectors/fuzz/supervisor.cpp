@@ -63,7 +63,7 @@ ProgramStack stack_at(const Sandbox& sandbox, const halt& halted, size_t depth) 
 
 void read_result(std::string_view content, ProgramStack crash_stack, Observed& into) {
   const auto result = take_plain<run_result>(content);
-  const observation& seen = result.seen;
+  const run_observation& seen = result.seen;
   into.run.end = static_cast<ProgramEnd>(seen.end);
   into.run.status = seen.status;
   if (seen.crash.signal != 0) {

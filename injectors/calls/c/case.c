@@ -12,6 +12,9 @@ static char* payload;
 static void* resume;
 static long case_process;
 static int* errno_place;
+static const struct steering* steering;
+static rb_case* steered_routine;
+static const struct rb_value* steered_values;
 
 static const uint16_t* picks_of(uint32_t number) {
   const struct request* request = &SHARED->request;
@@ -60,9 +63,34 @@ static void on_call_stack(void) {
   end_case(ENDING_RETURNED, observed->code);
 }
 
+// AddressSanitizer makes false reports after a longjmp on a stack that it does not know.
+static void enter_call_stack(void (*function)(void)) {
+#ifdef RB_SANITIZED
+  enter_stack(function, (char*)__builtin_frame_address(0) - 1024, &resume);
+#else
+  enter_stack(function, STACK_START + STACK_SIZE, &resume);
+#endif
+}
+
 void run_case(uint32_t number) {
   choose(number);
-  enter_stack(on_call_stack, STACK_START + STACK_SIZE, &resume);
+  enter_call_stack(on_call_stack);
+}
+
+static void steered_on_call_stack(void) {
+  steered_routine(steered_values);
+  end_case(ENDING_RETURNED, observed->code);
+}
+
+void run_steered(const struct steering* by, rb_case* routine, const struct rb_value* chosen) {
+  steering = by;
+  steered_routine = routine;
+  steered_values = chosen;
+  rung = RUNG_IN_PLACE;
+  errno_place = &errno;
+  payload = SHARED->payload;
+  *(observed = SHARED->observations) = (struct observation){0};
+  enter_call_stack(steered_on_call_stack);
 }
 
 // A child of the case has no part in its outcome.
@@ -129,8 +157,9 @@ bool case_may_wait(const struct observation* observation) {
 }
 
 long rb_system_call(long number, long a, long b, long c, long d, long e, long f) {
-  long result = rung == RUNG_FORK ? raw_system_call(number, a, b, c, d, e, f)
-                                  : mediate(number, (long[]){a, b, c, d, e, f});
+  long result = rung == RUNG_FORK
+                    ? raw_system_call(number, a, b, c, d, e, f)
+                    : (steering ? steering->system_call : mediate)(number, (long[]){a, b, c, d, e, f});
   if (result >= 0 || result < -4095) return result;
   errno = (int)-result;
   return -1;
@@ -163,6 +192,7 @@ void rb_acquit(int clause) { observed->broken.word[clause / 64] &= ~bit_of(claus
 void rb_due_end(int status_or_signal) { observed->due_end = status_or_signal; }
 
 void rb_calling(void) {
+  if (steering != NULL) steering->before_call();
   objects_are_for(-1);
   seal_objects();
   observed->phase = PHASE_CALLING;

@@ -25,10 +25,15 @@
 
 // Fixed addresses make outcomes repeatable. They fit a 39-bit address space, and the runner's own memory
 // lies where no round offset from an argument reaches it.
-#define STACK_START ((char*)0x2000040000)
+#ifdef RB_SANITIZED  // AddressSanitizer keeps the lower addresses for its shadow.
+#define FIXED_BASE 0x300000000000
+#else
+#define FIXED_BASE 0x2000000000
+#endif
+#define STACK_START ((char*)(FIXED_BASE + 0x40000))
 #define STACK_SIZE (8UL << 20)
 #define OBJECTS_START (STACK_START + STACK_SIZE + (64 << 10))
-#define OWN_START ((char*)0x2937000000)
+#define OWN_START ((char*)(FIXED_BASE + 0x937000000))
 #define OWN_END (OWN_START + (64 << 20))
 
 // A process's own: no case restores or sees it.
@@ -53,6 +58,9 @@ struct shared_memory {
 };
 #define SHARED ((struct shared_memory*)(OWN_START + (4 << 20)))
 #define READ_ONLY_ALIASES (OWN_START + (60 << 20))
+
+// supervisor.c
+void prepare_runner(char** environment);
 
 // process.c
 extern size_t page_size;
@@ -85,9 +93,11 @@ uint64_t checksum(const void* bytes, size_t size);
 // objects.c
 void map_read_only_slots(void);
 void map_all_slots(void);
+bool is_in_slot(const void* address);
 bool map_slot_at(const void* address);  // False unless it lies in a slot that was not mapped yet.
 void objects_are_for(int parameter);    // Or for none, once all values are built.
 void seal_objects(void);
+void forget_objects(void);  // For the next case, where no image is restored.
 bool find_overrun(uint8_t* parameter);
 bool is_just_past_object(const void* address, uint8_t* parameter);
 
@@ -99,6 +109,12 @@ void report_signal(int signal, siginfo_t* info, void* context);
 bool have_same_settings(uint32_t first, uint32_t second);
 void apply_settings(uint32_t number);
 void run_case(uint32_t number);
+// How a fuzzer's entry point, which chooses the values itself, runs a case or a survey in its own process.
+struct steering {
+  long (*system_call)(long number, const long* arguments);  // For those of values and conditions.
+  void (*before_call)(void);
+};
+void run_steered(const struct steering* by, rb_case* routine, const struct rb_value* chosen);
 _Noreturn void end_case(enum ending ending, int code);
 _Noreturn void abandon_case(enum rung needed);
 bool case_is_undefined(const struct observation* observation);

@@ -13,6 +13,7 @@ static struct object {
   uint8_t parameter;
 } objects[MAX_OBJECTS];
 static unsigned object_count, slots_mapped, slots_used, read_only_slots_used;
+static size_t slot_sizes[SLOTS];  // Of the object in each.
 static int owner = -1;
 
 static char* slot_start(unsigned slot) { return OBJECTS_START + slot * (SLOT_SIZE + page_size); }
@@ -20,8 +21,9 @@ static char* slot_start(unsigned slot) { return OBJECTS_START + slot * (SLOT_SIZ
 static char* read_only_page(unsigned slot) { return slot_start(SLOTS) + page_size * 2 * slot; }
 
 // Each mapping slows a fork, so the guard pages are mere gaps, and a forked case maps just the slots it uses.
-static char* take_slot(void) {
+static char* take_slot(size_t size) {
   if (slots_used == slots_mapped) map_at(slot_start(slots_mapped++), SLOT_SIZE, MAP_PRIVATE);
+  slot_sizes[slots_used] = size;
   return slot_start(slots_used++);
 }
 
@@ -30,9 +32,7 @@ void map_all_slots(void) {
 }
 
 bool map_slot_at(const void* address) {
-  const size_t offset = (size_t)((const char*)address - OBJECTS_START), stride = SLOT_SIZE + page_size;
-  if (offset / stride < slots_mapped || offset / stride >= SLOTS || offset % stride >= SLOT_SIZE)
-    return false;
+  if (!is_in_slot(address) || (const char*)address < slot_start(slots_mapped)) return false;
   map_all_slots();
   return true;
 }
@@ -63,7 +63,7 @@ static char* map_with_guard(size_t size) {
 
 void* rb_guarded(size_t size) {
   bool fits = size <= SLOT_SIZE - MARGIN && slots_used < SLOTS;
-  char *end = fits ? take_slot() + SLOT_SIZE : map_with_guard(size + MARGIN), *start = end - size;
+  char *end = fits ? take_slot(size) + SLOT_SIZE : map_with_guard(size + MARGIN), *start = end - size;
   if (owner >= 0 && size > 0 && object_count < MAX_OBJECTS) {
     objects[object_count++] = (struct object){.start = start, .end = end, .parameter = (uint8_t)owner};
     ((margin_part*)start)[-1] = ((margin_part*)start)[-2] = margin_word;
@@ -82,6 +82,17 @@ void* rb_read_only(const void* bytes, size_t size) {
   fill_bytes(alias, 0, page_size - size);
   copy_bytes(alias + page_size - size, bytes, size);
   return read_only_page(read_only_slots_used++) + page_size - size;
+}
+
+void forget_objects(void) {
+  for (unsigned slot = 0; slot < slots_used; slot++)
+    fill_bytes(slot_start(slot) + SLOT_SIZE - slot_sizes[slot] - MARGIN, 0, slot_sizes[slot] + MARGIN);
+  object_count = slots_used = read_only_slots_used = 0;
+}
+
+bool is_in_slot(const void* address) {
+  const size_t offset = (size_t)((const char*)address - OBJECTS_START), stride = SLOT_SIZE + page_size;
+  return offset / stride < SLOTS && offset % stride < SLOT_SIZE;
 }
 
 void rb_may_write(int parameter, const void* start, __int128 size) {

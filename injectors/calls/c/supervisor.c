@@ -98,13 +98,9 @@ _Static_assert(offsetof(struct shared_memory, observations) ==
                    offsetof(struct shared_memory, reply) + sizeof(struct reply),
                "a reply is sent in one piece");
 
-int main(int count, char** arguments) {
-  // It ends what cases leave behind with kill(-1), and they are given every hazardous value.
-  // Without namespaces it is not process 1, and knows the sandbox by its denial of a harmless call.
-  if (RAW(getpid) != 1 && RAW(listen, -1) != -EDOTDOT)
-    give_up("the runner runs only as a sandbox's supervisor\n");
-  page_size = find_page_size(arguments + count + 1);
-  forget_preload(arguments + count + 1);
+void prepare_runner(char** environment) {
+  page_size = find_page_size(environment);
+  forget_preload(environment);
   RAW(setsid);
   RAW(prctl, PR_SET_THP_DISABLE, 1);
   RAW(rt_sigprocmask, SIG_SETMASK, &(uint64_t){1 << (SIGCHLD - 1)}, NULL, 8);
@@ -115,6 +111,14 @@ int main(int count, char** arguments) {
   make_fixture();
   learn_thread_record();
   start_heap();
+}
+
+int main(int count, char** arguments) {
+  // It ends what cases leave behind with kill(-1), and they are given every hazardous value.
+  // Without namespaces it is not process 1, and knows the sandbox by its denial of a harmless call.
+  if (RAW(getpid) != 1 && RAW(listen, -1) != -EDOTDOT)
+    give_up("the runner runs only as a sandbox's supervisor\n");
+  prepare_runner(arguments + count + 1);
   const bool in_place = can_mediate();
   greet();
   RAW(prctl, PR_SET_DUMPABLE, 0);  // Cases can then neither trace it nor open its descriptors.

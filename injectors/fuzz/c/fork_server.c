@@ -96,7 +96,7 @@ static void park(const struct command* command, struct run_limits limits) {
   char** environment = command->environment;
   if (fork_point == FORKED_AT_INPUT) *--environment = bind_now;
   const pid_t task = start_task(command->arguments, environment, command->standard, limits.stack);
-  struct observation unused;
+  struct run_observation unused;
   limits.cpu_ms += 10000;
   limits.patience_ms += 5000;
   if (watch(task, limits, &(struct watchers){.calls = is_fork_point}, &unused)) return;

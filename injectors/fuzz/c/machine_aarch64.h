@@ -5,6 +5,7 @@
 #if defined(__aarch64__)
 
 #define PC_OF(all) ((all).pc)
+#define PC_IN(context) ((context)->uc_mcontext.pc)  // Of a signal handler.
 #define SP_OF(all) ((all).sp)
 
 static const unsigned char breakpoint_code[] = {0, 0, 0x20, 0xd4};  // brk #0

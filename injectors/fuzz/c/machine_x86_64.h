@@ -5,6 +5,7 @@
 #if defined(__x86_64__)
 
 #define PC_OF(all) ((all).rip)
+#define PC_IN(context) ((context)->uc_mcontext.gregs[REG_RIP])  // Of a signal handler.
 #define SP_OF(all) ((all).rsp)
 
 static const unsigned char breakpoint_code[] = {0xcc};

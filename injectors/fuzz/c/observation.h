@@ -24,7 +24,7 @@ struct crash {
   uint8_t stack_overflow;
 };
 
-struct observation {
+struct run_observation {
   uint32_t end;
   int32_t status;
   struct crash crash;

@@ -59,7 +59,7 @@ struct run_request {
 enum { STARTED_FRESH, FORKED_EARLY, FORKED_AT_INPUT };
 
 struct run_result {
-  struct observation seen;
+  struct run_observation seen;
   uint64_t signature;  // Of a crash. Runs with the same one very likely crashed at the same site.
   uint32_t start;
   uint32_t read_input;

@@ -58,7 +58,7 @@ static void show_errors(void) {
   if (size > 0 && errors.text[size - 1] != '\n') fputc('\n', stderr);
 }
 
-static int judge(bool expects_crash, const struct observation* seen, bool got_input) {
+static int judge(bool expects_crash, const struct run_observation* seen, bool got_input) {
   static const char* const ends[] = {"exits",     "dies of a signal", "loops",          "fills its memory",
                                      "deadlocks", "sleeps",           "waits for input"};
   if (seen->crash.signal != 0) {
@@ -73,7 +73,7 @@ static int judge(bool expects_crash, const struct observation* seen, bool got_in
   return got_input ? FIXED : CANNOT_TELL;
 }
 
-static bool was_read(const char* way, int standard_input, const struct observation* seen) {
+static bool was_read(const char* way, int standard_input, const struct run_observation* seen) {
   if (strcmp(way, "terminal") == 0) return terminal_was_read();
   // That is how the loader and the shell say that a program could not be started.
   if (strcmp(way, "command") == 0) return seen->status != 126 && seen->status != 127;
@@ -108,7 +108,7 @@ int main(int argc, char** argv) {
   // Only its system calls tell a wait for a timer from a deadlock, and watching them slows a loop down.
   const struct watchers watchers = {
       .sampled = on_sample, .ticked = on_tick, .calls = strcmp(argv[1], "deadlock") == 0 ? on_call : NULL};
-  struct observation seen;
+  struct run_observation seen;
   run_clock(true);
   watch(start_task(command, environment, standard, limits.stack), limits, &watchers, &seen);
   run_clock(false);

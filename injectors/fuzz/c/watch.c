@@ -27,7 +27,7 @@ struct run {
   pid_t first;
   struct run_limits limits;
   const struct watchers* watchers;
-  struct observation* seen;
+  struct run_observation* seen;
   struct crash_watch crashes;
   uint64_t started_ns, looked_ns, cpu_ns, allowed_ns, slept_ns;
   bool was_asleep, was_prodded, over, broken_off;
@@ -203,11 +203,12 @@ static void take_death(struct run* run, pid_t id, int status, const struct rusag
                 (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000;
 }
 
-bool watch(pid_t first, struct run_limits limits, const struct watchers* watchers, struct observation* seen) {
+bool watch(pid_t first, struct run_limits limits, const struct watchers* watchers,
+           struct run_observation* seen) {
   struct run run = {.first = first, .limits = limits, .watchers = watchers, .seen = seen};
   run.started_ns = run.looked_ns = now_ns();
   run.allowed_ns = (uint64_t)limits.cpu_ms * MILLISECOND;
-  *seen = (struct observation){0};
+  *seen = (struct run_observation){0};
   timer_was_set = false;
   while (!run.over && !run.crashes.settled) {
     int status = 0;

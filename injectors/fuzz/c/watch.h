@@ -21,7 +21,8 @@ struct watchers {
 void run_clock(bool running);
 
 // `first` is among the tasks, and runs. Returns false if `calls` broke the run off.
-bool watch(pid_t first, struct run_limits limits, const struct watchers* watchers, struct observation* seen);
+bool watch(pid_t first, struct run_limits limits, const struct watchers* watchers,
+           struct run_observation* seen);
 
 // Whether the last run set a timer. That is only seen with a `calls` watcher.
 extern bool timer_was_set;

@@ -43,6 +43,9 @@
 #ifndef ENVIRONMENT
 #define ENVIRONMENT
 #endif
+#ifndef SANITIZED  // A sanitizer reserves terabytes, and has a report to show.
+#define SANITIZED false
+#endif
 #ifndef SECONDS
 #define SECONDS 3
 #endif
@@ -147,14 +150,14 @@ static inline void account_start_case(int shared, char* self, const char* preloa
   if (*preload != '\0' && asprintf(&interposed, "LD_PRELOAD=%s", preload) < 0) _exit(125);
   char** environment = account_extend((char*[]){ENVIRONMENT NULL}, more, false);
   environment = account_extend(environment, (char*[]){interposed, NULL}, false);
-  for (int standard = 0; standard <= 2; standard++) {
+  for (int standard = 0; standard <= (SANITIZED ? 1 : 2); standard++) {
     close(standard);
     open("/dev/null", standard == 0 ? O_RDONLY : O_WRONLY);
   }
   umask(022);
   personality(ADDR_NO_RANDOMIZE);
   setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1});
-  setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
+  if (!SANITIZED) setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){64 << 20, 64 << 20});
   setrlimit(RLIMIT_CPU, &(struct rlimit){SECONDS, SECONDS + 1});
   execve(self, (char*[]){self, "--case", (char*)preload, NULL}, environment);
