@@ -108,13 +108,14 @@ void add_sources(const fs::path& data, std::map<std::string, std::string>& files
                            "machine.h",
                            "machine_x86_64.h",
                            "machine_aarch64.h",
+                           "../../c/tracing.h",
                            "../../c/confinement.c",
                            "../../c/confinement.h"}) {
-    files["replay/" + fs::path(name).filename().string()] = read_file(data / "injectors/fuzz/c" / name);
+    std::string text = read_file(data / "injectors/fuzz/c" / name);
+    constexpr std::string_view elsewhere = "../../c/";
+    if (const size_t at = text.find(elsewhere); at != std::string::npos) text.erase(at, elsewhere.size());
+    files["replay/" + fs::path(name).filename().string()] = std::move(text);
   }
-  constexpr std::string_view elsewhere = "../../c/";
-  std::string& main = files["replay/replay.c"];
-  main.erase(main.find(elsewhere), elsewhere.size());
 }
 
 }  // namespace

@@ -5,11 +5,6 @@
 
 #include "machine.h"
 
-bool is_crash_signal(int signal) {
-  return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL || signal == SIGABRT ||
-         signal == SIGTRAP;
-}
-
 // The kernel blocks a signal while its handler runs.
 static bool is_in_handler(const struct crash_watch* watch) {
   uint64_t blocked = 0;
@@ -47,9 +42,7 @@ bool note_signal(struct crash_watch* watch, pid_t task, const siginfo_t* signal,
   watch->task = task;
   watch->crash = (struct crash){
       .signal = signal->si_signo,
-      .sender = fault                         ? SENT_BY_KERNEL
-                : signal->si_code == SI_TKILL ? SENT_BY_RAISE
-                                              : SENT_BY_KILL,
+      .sender = sender_of(signal),
       .in_child = in_child,
       .stack_overflow = fault && signal->si_signo == SIGSEGV && is_stack_overflow(task, address, SP_OF(all))};
   // A handler that returns without mending the cause gets the same fault for ever.

@@ -14,8 +14,6 @@ struct crash_watch {
   unsigned repeats;
 };
 
-bool is_crash_signal(int signal);
-
 // Each takes one kind of event. The first says whether this signal is now the one that is followed.
 bool note_signal(struct crash_watch* watch, pid_t task, const siginfo_t* signal, bool in_child);
 void note_call(struct crash_watch* watch, pid_t task, uint64_t number, uint64_t first_argument);

@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "../../c/tracing.h"
+
 struct run_limits {
   uint64_t memory;       // Bytes in use by all its processes.
   uint32_t cpu_ms;       // Processor time, so that a busy machine makes no hang.
@@ -12,9 +14,6 @@ struct run_limits {
 
 // In the order of ProgramEnd.
 enum { END_EXITED, END_SIGNALLED, END_TIME, END_MEMORY, END_DEADLOCK, END_SLEEPING, END_AWAITING_INPUT };
-
-// In the order of ProgramCrash::Sender.
-enum { SENT_BY_KERNEL, SENT_BY_RAISE, SENT_BY_KILL };
 
 struct crash {
   int32_t signal;  // 0 if there was none.

@@ -17,6 +17,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../c/tracing.h"
+
 struct task tasks[MOST_TASKS];
 size_t task_count;
 pid_t parked_task;
@@ -119,9 +121,7 @@ pid_t start_task(char* const* arguments, char* const* environment, const int sta
   }
   prctl(PR_SET_DUMPABLE, 0);
   if (child < 0) give_up("cannot fork");
-  const long options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC |
-                       PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
-  if (ptrace(PTRACE_SEIZE, child, 0, options) != 0) give_up("cannot trace the program (ptrace)");
+  if (ptrace(PTRACE_SEIZE, child, 0, (long)TRACE_OPTIONS) != 0) give_up("cannot trace the program (ptrace)");
   if (write(ready[1], "", 1) != 1) give_up("cannot start the program");
   close(ready[0]);
   close(ready[1]);
