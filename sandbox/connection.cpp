@@ -13,7 +13,8 @@ void LocalConnection::start() {
   auto [ours, theirs] = make_socket_pair();
   Pipe complaints = make_pipe();
   Command command = command_;
-  command.descriptors = {{2, complaints.write.get()}, {stream_, theirs.get()}};
+  command.descriptors[2] = complaints.write.get();
+  command.descriptors[stream_] = theirs.get();
   const std::scoped_lock lock(mutex_);
   if (killed_) throw std::runtime_error("the run was stopped");
   sandbox_.emplace(policy_, command);
@@ -26,9 +27,9 @@ bool LocalConnection::await(std::chrono::milliseconds patience) {
   return poll(&waiting, 1, static_cast<int>(patience.count())) == 1;
 }
 
-Departure LocalConnection::finish() {
+Departure LocalConnection::finish_within(std::chrono::milliseconds patience) {
   ours_.close();
-  Departure departure{.ending = sandbox_->wait(std::chrono::seconds(1)), .said = std::string(512, '\0')};
+  Departure departure{.ending = sandbox_->wait(patience), .said = std::string(512, '\0')};
   fcntl(complaints_.get(), F_SETFL, O_NONBLOCK);
   const ssize_t size = read(complaints_.get(), departure.said.data(), departure.said.size());
   departure.said.resize(static_cast<size_t>(std::max<ssize_t>(size, 0)));

@@ -45,7 +45,8 @@ class LocalConnection : public Connection {
   bool send(std::span<const std::byte> bytes) override { return write_all(ours_.get(), bytes); }
   bool await(std::chrono::milliseconds patience) override;
   bool receive(std::span<std::byte> bytes) override { return read_all(ours_.get(), bytes); }
-  Departure finish() override;
+  Departure finish() override { return finish_within(std::chrono::seconds(1)); }
+  Departure finish_within(std::chrono::milliseconds patience);
   void kill() override;
   std::string with_inside_paths(std::string text) const override;
 

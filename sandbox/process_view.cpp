@@ -90,4 +90,19 @@ ThreadActivity activity_of(pid_t thread) {
           std::chrono::milliseconds((user + system) * 1000 / sysconf(_SC_CLK_TCK))};
 }
 
+ThreadTurns turns_of(pid_t thread) {
+  std::int64_t running = 0;
+  std::int64_t waiting = 0;
+  ThreadTurns turns;
+  std::istringstream(proc_file(thread, "schedstat")) >> running >> waiting >> turns.turns;
+  turns.cpu = std::chrono::nanoseconds(running);
+  turns.sleeps = status_field(proc_file(thread, "status"), "\nvoluntary_ctxt_switches:");
+  return turns;
+}
+
+std::uint64_t status_field(const std::string& status, std::string_view name, int base) {
+  const size_t at = status.find(name);
+  return at == std::string::npos ? 0 : std::strtoull(&status[at + name.size()], nullptr, base);
+}
+
 }  // namespace robust

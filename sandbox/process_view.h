@@ -40,4 +40,15 @@ struct ThreadActivity {
 };
 ThreadActivity activity_of(pid_t thread);
 
+// All 0 on a kernel without the scheduler's statistics.
+struct ThreadTurns {
+  std::chrono::nanoseconds cpu{0};
+  std::uint64_t turns = 0;  // On a core.
+  std::uint64_t sleeps = 0;
+};
+ThreadTurns turns_of(pid_t thread);
+
+// The number after `name` in the content of a file such as /proc/PID/status, or 0.
+std::uint64_t status_field(const std::string& status, std::string_view name, int base = 10);
+
 }  // namespace robust

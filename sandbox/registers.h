@@ -42,6 +42,8 @@ struct Registers {
 
   // Makes `call` the next thing that the thread does, in place of any call that the kernel would restart.
   void aim_at(const SystemCall& call);
+  // At a seccomp stop: the call is not made, and gives `result`. This stores the registers.
+  void skip_call(pid_t thread, std::int64_t result);
   // At a signal's stop: the call that a handler without SA_RESTART would now turn into EINTR, if the
   // architecture still tells.
   std::optional<SystemCall> interrupted_call() const;

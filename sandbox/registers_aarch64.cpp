@@ -1,5 +1,9 @@
 #ifdef __aarch64__
 
+#include <elf.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+
 #include <algorithm>
 
 #include "sandbox/registers.h"
@@ -26,6 +30,14 @@ void Registers::aim_at(const SystemCall& call) {
   set_arguments(call.arguments);
   raw.regs[call_number_register] = static_cast<std::uint64_t>(call.number);
   raw.pc = call.returns_to - call_instruction_size;
+}
+
+void Registers::skip_call(pid_t thread, std::int64_t result) {
+  int no_call = -1;
+  iovec set{&no_call, sizeof no_call};
+  ptrace(PTRACE_SETREGSET, thread, long{NT_ARM_SYSTEM_CALL}, &set);
+  set_result(result);
+  store(thread);
 }
 
 // This kernel rewinds the call, and forgets that it was one, before it stops the thread.

@@ -33,6 +33,12 @@ void Registers::aim_at(const SystemCall& call) {
   raw.rip = call.returns_to - call_instruction_size;
 }
 
+void Registers::skip_call(pid_t thread, std::int64_t result) {
+  raw.orig_rax = no_call;
+  set_result(result);
+  store(thread);
+}
+
 std::optional<SystemCall> Registers::interrupted_call() const {
   if (raw.orig_rax == no_call || result() != restart_if_allowed) return std::nullopt;
   return SystemCall{

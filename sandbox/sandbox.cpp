@@ -64,8 +64,8 @@ Launch prepare(const Policy& policy, const Command& command, const Fence* fence,
   for (const int stream : {0, 1, 2}) descriptors.emplace(stream, -1);
   launch.descriptors.assign(descriptors.begin(), descriptors.end());
   if (fence != nullptr) {
-    launch.filter = confine::fence_filter();
-    launch.gate = confine::gate_filter();
+    launch.filter = confine::fence_filter(policy.sets_attributes);
+    launch.gate = confine::gate_filter(policy.sets_attributes);
     launch.kept.push_back(fence->rules());
   } else {
     launch.filter = confine::namespace_filter();
@@ -231,6 +231,12 @@ std::filesystem::path Sandbox::host_path(const std::filesystem::path& inside) co
 
 Descriptor Sandbox::open(const std::filesystem::path& inside, int flags) const {
   return open_in_root(state_->root.get(), inside, flags);
+}
+
+std::filesystem::path Sandbox::fence_folder() const { return state_->fence ? state_->fence->folder() : ""; }
+
+std::string Sandbox::with_host_paths(const std::string& text) const {
+  return state_->fence ? state_->fence->translate_paths(text) : text;
 }
 
 std::string Sandbox::with_inside_paths(std::string text) const {

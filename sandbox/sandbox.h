@@ -59,6 +59,8 @@ struct Policy {
   // `visible` and `scratch` only from its arguments, environment and first folder, which are rewritten, and
   // expects more denials. A supervisor is then not process 1, but adopts orphans and is as safe from signals.
   bool adaptable = false;
+  // The Landlock sandbox then lets it set the modes, owners and times of what its scratch folders hold.
+  bool sets_attributes = false;
 };
 
 struct Command {
@@ -97,6 +99,10 @@ class Sandbox {
   std::filesystem::path host_path(const std::filesystem::path& inside) const;
   // Opens a path as the program would resolve it. The result is empty, with errno set, if that fails.
   Descriptor open(const std::filesystem::path& inside, int flags) const;
+  // The host's folder below which the Landlock sandbox has the policy's paths. Empty with namespaces.
+  std::filesystem::path fence_folder() const;
+  // Rewrites the paths in an argument or a variable that an adaptable program is given later.
+  std::string with_host_paths(const std::string& text) const;
   // Undoes the rewriting of paths for an adaptable program, in text that it reports.
   std::string with_inside_paths(std::string text) const;
   // The host's ids of the program and all that it started, parents first.

@@ -49,6 +49,15 @@ void copy_for_stranger(const fs::path& host, const fs::path& copy) {
   });
 }
 
+// The length of the longest of `places` that holds `path`, or 0.
+size_t nearest_above(const fs::path& path, const std::vector<fs::path>& places) {
+  size_t longest = 0;
+  for (const fs::path& place : places) {
+    if (is_below(path, place)) longest = std::max(longest, place.native().size());
+  }
+  return longest;
+}
+
 // Takes what a folder holds from `left`, and returns false once that is used up.
 bool fits(int parent, const char* name, Scratch& left, int depth = 0) {
   const Descriptor folder(openat(parent, name, folder_flags));
@@ -148,10 +157,8 @@ std::string Fence::translate_paths(const std::string& text) const {
   for (size_t at = 0; at < text.size();) {
     const size_t end = std::min(text.find_first_of("=:", at), text.size());
     const fs::path part = text.substr(at, end - at);
-    const auto holds_it = [&](const fs::path& place) { return is_below(part, place); };
-    if (std::ranges::any_of(mirrored_, holds_it) && std::ranges::none_of(in_place_, holds_it)) {
-      result += folder().native();
-    }
+    const size_t in_mirror = nearest_above(part, mirrored_);
+    if (in_mirror > 0 && in_mirror >= nearest_above(part, in_place_)) result += folder().native();
     result += text.substr(at, end + 1 - at);
     at = end + 1;
   }
@@ -173,6 +180,13 @@ void Fence::hand_over(uid_t user) const {
 }
 
 void Fence::enclose() const { must(syscall(SYS_landlock_restrict_self, rules_.get(), 0), "apply Landlock"); }
+
+bool Fence::is_scratch(std::string_view host_path) const {
+  return std::ranges::any_of(scratch_, [&](const Scratch& scratch) {
+    const std::string& top = scratch.inside.native();
+    return host_path.starts_with(top) && (host_path.size() == top.size() || host_path[top.size()] == '/');
+  });
+}
 
 bool Fence::is_overfull() const {
   return std::ranges::any_of(scratch_, [](const Scratch& scratch) {

@@ -24,6 +24,7 @@ class Fence {
 
   // The same command, with the host's path in place of each that the policy provides.
   Command translate(Command command) const;
+  std::string translate_paths(const std::string& text) const;
 
   // As root: gives the folder to the user that the sandbox is lent.
   void hand_over(uid_t user) const;
@@ -32,11 +33,11 @@ class Fence {
   void enclose() const;
 
   // Inside, in the first process.
+  bool is_scratch(std::string_view host_path) const;  // It is in a scratch folder, or is one.
   bool is_overfull() const;
   void remove() const;
 
  private:
-  std::string translate_paths(const std::string& text) const;
   void allow(const std::filesystem::path& path, std::uint64_t rights) const;
   void show(const Visible& visible);
 

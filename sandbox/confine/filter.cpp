@@ -15,6 +15,7 @@
 #include <system_error>
 #include <vector>
 
+#include "sandbox/confine/attributes.h"
 #include "sandbox/confine/gate.h"
 #include "sandbox/confine/notice.h"
 #include "sandbox/features.h"
@@ -34,11 +35,12 @@ constexpr const char* denied_calls[] = {
     "bpf", "perf_event_open", "userfaultfd", "io_uring_setup", "io_uring_enter", "io_uring_register",
     "modify_ldt", "kexec_load", "kexec_file_load", "init_module", "finit_module", "delete_module"};
 
+constexpr const char* extended_attribute_calls[] = {"setxattr",    "lsetxattr",    "fsetxattr",
+                                                    "removexattr", "lremovexattr", "fremovexattr"};
+
 constexpr const char* beyond_landlock[] = {
-    // What a file is, as against what it holds.
-    "chmod", "fchmod", "fchmodat", "chown", "fchown", "lchown", "fchownat", "utime", "utimes", "futimesat",
-    "utimensat", "setxattr", "lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr",
-    "syncfs",
+    // What a file is, as against what it holds. So are attribute_calls(), and those above.
+    "utime", "utimes", "futimesat", "syncfs",
     // The host's sockets, queues and processes.
     "bind", "connect", "listen", "sendmsg", "sendmmsg", "mq_open", "mq_unlink", "msgget", "msgctl", "msgsnd",
     "msgrcv", "semget", "semctl", "semop", "semtimedop", "shmget", "shmctl", "shmat", "pidfd_send_signal",
@@ -143,6 +145,20 @@ void deny_beyond_landlock(Rules& rules) {
   }
 }
 
+void deny_attributes(Rules& rules) {
+  for (const AttributeCall& call : attribute_calls()) rules.add(deny, call.number);
+  for (const char* call : extended_attribute_calls) rules.add(deny, call);
+}
+
+// As on a file system without them, which programs that copy a file's attributes take in their stride.
+void lack_extended_attributes(Rules& rules) {
+  for (const char* call : extended_attribute_calls) rules.add(SCMP_ACT_ERRNO(EOPNOTSUPP), call);
+}
+
+void hold_attribute_calls(Rules& rules) {
+  for (const AttributeCall& call : attribute_calls()) rules.add(SCMP_ACT_NOTIFY, call.number);
+}
+
 void hold_gated_calls(Rules& rules) {
   for (const GatedCall& call : gated_calls()) {
     if (call.takes == GatedCall::Takes::owner) {
@@ -174,8 +190,15 @@ int install(Filter filter, unsigned long flags) {
 }  // namespace
 
 Filter namespace_filter() { return compiled<deny_always>(); }
-Filter fence_filter() { return compiled<deny_always, deny_beyond_landlock>(); }
-Filter gate_filter() { return compiled<hold_gated_calls>(); }
+
+Filter fence_filter(bool sets_attributes) {
+  return sets_attributes ? compiled<deny_always, deny_beyond_landlock, lack_extended_attributes>()
+                         : compiled<deny_always, deny_beyond_landlock, deny_attributes>();
+}
+
+Filter gate_filter(bool sets_attributes) {
+  return sets_attributes ? compiled<hold_gated_calls, hold_attribute_calls>() : compiled<hold_gated_calls>();
+}
 
 void install_filter(Filter filter) { must(install(filter, 0), "install the seccomp filter"); }
 

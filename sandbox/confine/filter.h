@@ -11,8 +11,8 @@ using Filter = std::span<const sock_filter>;
 
 // Each is compiled on first use.
 Filter namespace_filter();
-Filter fence_filter();  // Also denies what Landlock cannot cover.
-Filter gate_filter();   // Holds up the calls of gate.h.
+Filter fence_filter(bool sets_attributes);  // Also denies what Landlock cannot cover.
+Filter gate_filter(bool sets_attributes);   // Holds up the calls of gate.h.
 
 // Inside.
 void install_filter(Filter filter);

@@ -104,7 +104,7 @@ class FirstProcess {
     if (poll(events.data(), events.size(), static_cast<int>(patience.count())) < 0 && errno != EINTR) leave();
     if (events[0].revents != 0) leave();
     if ((events[2].revents & POLLIN) != 0) {
-      answer_call(events[2].fd, *tree_,
+      answer_call(events[2].fd, *tree_, *launch_.fence,
                   launch_.policy.supervises ? std::optional(started_.program) : std::nullopt);
     }
     if (events[1].revents == 0) return std::nullopt;

@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "sandbox/confine/attributes.h"
 #include "sandbox/confine/notice.h"
 #include "sandbox/sandbox.h"
 
@@ -99,10 +100,12 @@ struct Envelope {
 
 std::span<const GatedCall> gated_calls() { return calls; }
 
-void answer_call(int listener, const ProcessTree& tree, std::optional<pid_t> supervisor) {
+void answer_call(int listener, const ProcessTree& tree, const Fence& fence, std::optional<pid_t> supervisor) {
   seccomp_notif held{};
   if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &held) != 0) return;  // A signal has taken the caller away.
-  const Answer answer = judge(held, tree, supervisor);
+  const auto sets = std::ranges::find(attribute_calls(), held.data.nr, &AttributeCall::number);
+  const Answer answer = sets != attribute_calls().end() ? set_attribute(*sets, held, tree, fence)
+                                                        : judge(held, tree, supervisor);
   seccomp_notif_resp response{.id = held.id, .error = -answer.value_or(0)};
   if (!answer) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
   ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "sandbox/confine/fence.h"
 #include "sandbox/confine/process_tree.h"
 
 namespace robust::confine {
@@ -28,7 +29,7 @@ std::span<const GatedCall> gated_calls();
 
 // Inside. Answers one call that waits on `listener`. Like process 1 of a namespace, `supervisor` is deaf to
 // the others' signals.
-void answer_call(int listener, const ProcessTree& tree, std::optional<pid_t> supervisor);
+void answer_call(int listener, const ProcessTree& tree, const Fence& fence, std::optional<pid_t> supervisor);
 
 // Inside. The listener is made in the program's process, and has to reach the first.
 void send_listener(int socket, int listener);
