@@ -129,7 +129,14 @@ class Sweep : public CommandExperiment {
 
   FaultVerdict classify(const Reply& reply, const FaultCase& one) const {
     const std::scoped_lock lock(mutex_);
-    return classify_fault(*reference_, reply.run, one.injection.fault);
+    FaultVerdict verdict = classify_fault(*reference_, reply.run, one.injection.fault);
+    const auto says_denied = [&] {
+      return names_error(unusual_lines(reply.run.program.errors, reference_->run().program.errors),
+                         sandbox_denial);
+    };
+    if (is_failure(verdict.graded) && says_denied())
+      return {Class::not_run, "the sandbox denies a call that it then makes"};
+    return verdict;
   }
 
   std::optional<Judged> confirmed(const Key& key) const {

@@ -21,16 +21,35 @@ Descriptor open_quietly(const fs::path& path) {
   return file ? std::move(file) : Descriptor(open(path.c_str(), flags));
 }
 
-// An SQLite database whose application id is that of `robust`, or its journal.
-bool is_results_file(const fs::path& path) {
+// The database whose journal this may be, or else the path itself.
+fs::path database_of(const fs::path& path) {
+  const std::string& name = path.native();
   for (const std::string_view ending : {"-wal", "-shm", "-journal"}) {
-    const std::string& name = path.native();
-    if (name.ends_with(ending)) return is_results_file(name.substr(0, name.size() - ending.size()));
+    if (name.ends_with(ending)) return name.substr(0, name.size() - ending.size());
   }
+  return path;
+}
+
+// An SQLite database whose application id is that of `robust`.
+bool is_results_file(const fs::path& path) {
   std::array<char, 72> header{};
   const std::string_view text(header.data(), header.size());
   return read_all(open_quietly(path).get(), std::as_writable_bytes(std::span(header))) &&
          text.starts_with("SQLite format 3") && text.ends_with("RBST");
+}
+
+// All that may be the name of a file, in a plain argument, an option's value or a shell's script.
+std::set<std::string> names_in(const std::vector<std::string>& command) {
+  std::set<std::string> names;
+  for (const std::string& word : command) {
+    for (const char* separators : {"/", "/= \t\n'\";<>"}) {
+      for (size_t at = 0, end = 0; at < word.size(); at = end + 1) {
+        end = std::min(word.find_first_of(separators, at), word.size());
+        names.insert(word.substr(at, end - at));
+      }
+    }
+  }
+  return names;
 }
 
 // A fixed time, so that a scenario's files are the same in every run.
@@ -40,8 +59,10 @@ FolderEntry made_up(const std::string& path, std::uint32_t mode) {
 
 }  // namespace
 
-FolderImage::FolderImage(const fs::path& folder)
-    : root_(folder), file_(checked(memfd_create("folder", MFD_CLOEXEC), "cannot make a file in memory")) {
+FolderImage::FolderImage(const fs::path& folder, const std::vector<std::string>& command)
+    : root_(folder),
+      named_(names_in(command)),
+      file_(checked(memfd_create("folder", MFD_CLOEXEC), "cannot make a file in memory")) {
   entries_["."] = made_up(".", S_IFDIR | 0755);
   if (folder.empty()) return;
   std::uint64_t bytes = 0;
@@ -62,11 +83,18 @@ FolderImage::FolderImage(const fs::path& folder)
   }
 }
 
+bool FolderImage::is_left_out(const fs::path& path, bool is_file) const {
+  const fs::path whole = database_of(path);
+  if (path == root_ || named_.contains(whole.filename())) return false;
+  return path.filename() == ".git" || path.filename() == "robust-results" ||
+         (is_file && is_results_file(whole));
+}
+
 void FolderImage::list(const fs::path& path, const std::string& name, std::uint64_t& bytes) {
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0) return;
   const bool is_file = S_ISREG(status.st_mode);
-  if (is_file ? is_results_file(path) : !S_ISDIR(status.st_mode) && !S_ISLNK(status.st_mode)) return;
+  if (!(is_file || S_ISDIR(status.st_mode) || S_ISLNK(status.st_mode)) || is_left_out(path, is_file)) return;
   // The sandbox's user owns the copy, and may do with it what the real user may do with the original.
   mode_t mode = status.st_mode | (S_ISDIR(status.st_mode) ? S_IRWXU : S_IRUSR);
   if (is_file && (mode & S_IWUSR) == 0 && access(path.c_str(), W_OK) == 0) mode |= S_IWUSR;
@@ -86,8 +114,7 @@ void FolderImage::list(const fs::path& path, const std::string& name, std::uint6
   if (!S_ISDIR(status.st_mode)) return;
   for (const auto& child : fs::directory_iterator(path, fs::directory_options::skip_permission_denied)) {
     const std::string leaf = child.path().filename();
-    if (leaf != ".git" && leaf != "robust-results")
-      list(child.path(), name == "." ? leaf : name + '/' + leaf, bytes);
+    list(child.path(), name == "." ? leaf : name + '/' + leaf, bytes);
   }
 }
 

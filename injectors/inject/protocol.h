@@ -55,6 +55,7 @@ struct ServiceSetup {
 };
 
 struct Setup {
+  std::string root;  // What the Landlock sandbox puts before each of its paths. Empty with namespaces.
   std::string folder;
   std::vector<FolderEntry> entries;
   std::optional<Extent> input;

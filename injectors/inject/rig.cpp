@@ -26,7 +26,8 @@ void set_variable(std::vector<std::string>& environment, const std::string& vari
 
 }  // namespace
 
-Rig::Rig(Subject given, const fs::path& data) : subject_(std::move(given)), image_(subject_.folder) {
+Rig::Rig(Subject given, const fs::path& data)
+    : subject_(std::move(given)), image_(subject_.folder, subject_.command) {
   const fs::path& place = subject_.place;
   for (const fs::path name : system_folders) {
     if (is_below(name, place))
@@ -67,6 +68,8 @@ Rig::Rig(Subject given, const fs::path& data) : subject_(std::move(given)), imag
   // The supervisor holds the image, the copy and stdin besides.
   policy_.limits = {.memory = subject_.memory + 3 * image_.size(), .processes = 512, .file_size = room};
   policy_.supervises = true;
+  policy_.adaptable = !subject_.scenario;  // A server needs a network of its own.
+  policy_.sets_attributes = true;
 }
 
 std::optional<std::string> Rig::name_in_folder(const fs::path& path) const {
@@ -102,7 +105,8 @@ Invocation Rig::shell_command(const std::string& text) {
 
 std::vector<std::string> Rig::environment(const std::string& search_path) const {
   std::vector<std::string> variables{"PATH=" + search_path, fmt::format("HOME={}", home_path),
-                                     "PWD=" + subject_.place.string(), sanitizer_options};
+                                     "PWD=" + subject_.place.string(),
+                                     fmt::format("TMPDIR={}", temporary_path), sanitizer_options};
   for (const std::string& variable : subject_.environment) set_variable(variables, variable);
   return variables;
 }

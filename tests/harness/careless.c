@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -29,6 +30,7 @@ static void fail(const char* what) {
   if (has("crashes")) crash();
   if (has("blames")) errno = ENOENT;
   while (has("blocks")) pause();
+  while (has("yields")) sched_yield();
   if (has("dawdles")) sleep(1);
   if (!has("mute")) perror(what);
   exit(has("warns") ? 0 : 1);

@@ -1,88 +1,24 @@
-#include <algorithm>
-#include <set>
-
-#include "reports/results.h"
-#include "tests/testing.h"
+#include "tests/harness/inject_folder.h"
+#include "tests/sandbox/canaries.h"
 
 using namespace robust;
+using namespace testing::injecting;
 using testing::contains;
-namespace fs = std::filesystem;
 
 namespace {
-
-using Words = std::vector<std::string>;
-using Names = std::set<std::string>;
-
-std::string built(const std::string& name, const std::string& variant = "", const Words& flags = {}) {
-  static const TemporaryFolder programs;
-  const fs::path program = programs / ("build" + variant) / name;
-  if (fs::create_directories(program.parent_path()) || !fs::exists(program)) {
-    Words all{"-g", "-w", "-pthread"};
-    all.insert(all.end(), flags.begin(), flags.end());
-    testing::compile("harness/" + name + ".c", program, all);
-  }
-  return program;
-}
 
 std::string careless() { return built("careless"); }
 std::string mended() { return built("careless", "-mended", {"-DMENDED"}); }
 
-struct Folder {
-  TemporaryFolder root;
-  fs::path path = root / "folder";
-  fs::path results = root / "results.db";
-  std::string input = std::string(150, 'a');
-
-  Folder() {
-    fs::create_directory(path);
-    write_file(path / "in", input);
-  }
-
-  ToolOutput attempt(Words options, const Words& command = {}) const {
-    options.insert(options.begin(), {"inject", "--jobs", "1", "-o", results});
-    if (std::ranges::count(options, "--resume") == 0) options.emplace_back("--overwrite");
-    if (!command.empty()) options.emplace_back("--");
-    options.insert(options.end(), command.begin(), command.end());
-    return testing::robust(options, path);
-  }
-
-  Results inject(const Words& options, const Words& command = {}) const {
-    const ToolOutput output = attempt(options, command);
-    INFO(output.err);
-    REQUIRE(output.status == 0);
-    Results found(results);
-    CHECK(found.totals().cases() > 0);
-    return found;
-  }
-
-  std::string refusal(const Words& options, const Words& command = {}) const {
-    const ToolOutput output = attempt(options, command);
-    CHECK(output.status == 2);
-    CHECK(!fs::exists(results));
-    return output.err;
-  }
-
-  std::string cases() const {
-    return testing::robust({"report", results, "--format", "csv", "--cases"}, path).out;
-  }
-};
-
-Names defects(const Results& results) {
-  Names found;
-  for (const Finding& finding : results.findings()) {
-    if (finding.defect) found.insert(std::string(name_of(finding.graded)) + ": " + finding.when);
-  }
-  return found;
-}
-
-Note note(const Results& results, const std::string& title) {
-  const auto found = std::ranges::find(results.notes(), title, &Note::title);
-  REQUIRE(found != results.notes().end());
-  return *found;
-}
-
 Names sweep(const std::string& flaws, const Words& options = {}) {
   return defects(Folder().inject(options, {careless(), flaws}));
+}
+
+Words without_namespaces() {
+  static const TemporaryFolder folder;
+  static const std::string refuse =
+      testing::compile("sandbox/without_namespaces.c", folder / "refuse", {"-lseccomp"});
+  return {refuse};
 }
 
 }  // namespace
@@ -114,6 +50,13 @@ TEST_CASE("a warning excuses wrong output, and slowness is no hang") {
   CHECK(warned.totals()[Class::silent] > 0);
   CHECK(defects(warned).empty());
   CHECK(Folder().inject({"--call", "close"}, {careless(), "dawdles"}).findings().empty());
+}
+
+TEST_CASE("a loop on sched_yield is a hang, also on a core that is busy") {
+  Folder folder;
+  folder.wrapper = {"taskset", "--cpu-list", std::to_string(sched_getcpu())};
+  CHECK(defects(folder.inject({"--call", "close", "--timeout", "500ms", "--load", "cpu"},
+                              {careless(), "yields"})) == Names{"restart: close of out fails with EIO"});
 }
 
 TEST_CASE("a command may succeed with another status") {
@@ -175,7 +118,8 @@ TEST_CASE("a program that behaves otherwise when it is forked is neither unstabl
 }
 
 TEST_CASE("each run gets the same folder at the same path, and the real one is untouched") {
-  const Folder folder;
+  Folder folder;
+  if (GENERATE(false, true)) folder.wrapper = without_namespaces();
   // Enough files for the folder to be watched in place of scanned.
   const int files = GENERATE(3, 150);
   fs::create_directories(folder.path / "sub/deep");
@@ -185,10 +129,10 @@ TEST_CASE("each run gets the same folder at the same path, and the real one is u
   fs::create_symlink("in", folder.path / "link");
   REQUIRE(run_tool({"touch", "-d", "@1000000000", "in"}, folder.path).status == 0);
   const std::string script =
-      "set -e; test \"$(pwd -P)\" = \"$0\"; test ! -e .git; test ! -e /tmp/left; test $(stat -c %Y in) = "
+      "set -e; test \"$(pwd -P)\" = \"$0\"; test ! -e .gi?; test ! -e $TMPDIR/left; test $(stat -c %Y in) = "
       "1000000000;"
       "ls -UR; cat link sub/1; rm -r sub/1 sub/deep \"$0/in\"; echo y >>sub/2; cat sub/2; mkdir -m 0 shut; : "
-      ">/tmp/left";
+      ">$TMPDIR/left";
   const Results results =
       folder.inject({"--process", "cat"}, {"sh", "-c", script, fs::canonical(folder.path)});
   CHECK(results.findings().empty());
@@ -196,6 +140,53 @@ TEST_CASE("each run gets the same folder at the same path, and the real one is u
   CHECK(std::ranges::count(results.notes(), "Unstable", &Note::title) == 0);
   CHECK(read_file(folder.path / "in") == folder.input);
   CHECK(read_file(folder.path / "sub/2") == "x");
+}
+
+TEST_CASE("where namespaces are refused, the Landlock sandbox gives the same verdicts") {
+  const Folder usual;
+  Folder fenced;
+  fenced.wrapper = without_namespaces();
+  const Words all{"--faults", "io,memory,process,signal", "--timeout", "300ms"};
+  const std::vector<Words> commands{{careless(), "ignores_close,ignores_short,handles,removes"},
+                                    {careless(), "child,crashes"},
+                                    {careless(), "thread,ignores_write,replaces"},
+                                    {"gzip", "in"},
+                                    {"sed", "-i", "s/a/b/", "in"}};
+  for (const Words& command : commands) {
+    INFO(command.back());
+    const Words options = command.front() == careless() ? all : Words{"--check", "ls -l in* | cut -c-10"};
+    const Results results = fenced.inject(options, command);
+    CHECK(results.run().system.sandbox == "landlock");
+    CHECK(results.totals()[Class::not_run] == 0);
+    CHECK(defects(results) == defects(usual.inject(options, command)));
+    if (command.front() != careless()) CHECK(fenced.cases() == usual.cases());
+  }
+  fs::remove(fenced.results);
+  CHECK(contains(fenced.refusal({"--scenario", "redis"}), "needs namespaces"));
+  const std::string hidden = fenced.root / "hidden";
+  write_file(hidden, "x");
+  CHECK(contains(fenced.refusal({}, {"cat", "/." + hidden}), "--read " + hidden));
+}
+
+TEST_CASE("in the Landlock sandbox, a command that knows where the real files are cannot change them") {
+  Folder folder;
+  folder.wrapper = without_namespaces();
+  const fs::path real = folder.path / "in";
+  for (const fs::path& path : {folder.root.path(), folder.path, real}) fs::permissions(path, fs::perms::all);
+  fs::create_symlink(real, folder.path / "link");
+  const auto state = [&] { return testing::state_of(real) + testing::state_of(folder.path); };
+  const std::string before = state();
+  // A path that does not begin its argument is not rewritten. Each attempt must fail, and work on the copy.
+  const std::string script =
+      "for how in 'chmod 600' 'touch -d @5' \"chown $(id -u)\" 'truncate -s 1' 'tee -a'; do "
+      "  $how in || exit 1; for name in link '" +
+      real.string() +
+      "'; do $how \"$name\" && exit 2; done; "
+      "done 2>/dev/null; rm -f '" +
+      real.string() + "' 2>/dev/null && exit 3; cat in";
+  folder.inject({"--process", "cat", "--read", folder.root.path()}, {"sh", "-c", script});
+  CHECK(state() == before);
+  CHECK(read_file(real) == folder.input);
 }
 
 TEST_CASE("--check judges a file that is updated in place") {

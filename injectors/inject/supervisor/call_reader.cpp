@@ -69,8 +69,9 @@ std::optional<Touch> on_path(const ShapedCall& call, Operation operation, const 
   const auto name = workspace.name_of(path);
   if (!name) {
     if (operation != Operation::execute) return std::nullopt;
-    return access(path.c_str(), X_OK) == 0 ? std::optional(Touch{operation, Medium::none, path})
-                                           : std::nullopt;
+    return access(path.c_str(), X_OK) == 0
+               ? std::optional(Touch{operation, Medium::none, workspace.inside(path)})
+               : std::nullopt;
   }
   Touch touch{operation, Medium::file, *name};
   if (operation == Operation::open) refine_open(call, path, touch);

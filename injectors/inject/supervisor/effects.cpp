@@ -47,7 +47,9 @@ Answer transfer_part(const ShapedCall& call, Operation operation) {
 }
 
 Answer lose_data(const ShapedCall& call, const Touch& touch, std::optional<off_t> size, int error) {
-  if (size) std::ignore = ftruncate(borrow_descriptor(call.process, touch.descriptor).get(), *size);
+  // The name does not reach a file that is read-only by now, and Docker refuses to lend the descriptor.
+  if (size && truncate(fmt::format("/proc/{}/fd/{}", call.thread, touch.descriptor).c_str(), *size) != 0)
+    std::ignore = ftruncate(borrow_descriptor(call.process, touch.descriptor).get(), *size);
   return {.after = [error](Registers& registers) { registers.set_result(-error); }};
 }
 

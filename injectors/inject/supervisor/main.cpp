@@ -1,4 +1,4 @@
-// The part of `robust inject` that runs inside the sandbox, as its process 1. It serves the harness's
+// The part of `robust inject` that runs inside the sandbox, above the command. It serves the harness's
 // requests until that hangs up. It is a program of its own, as loading all that `robust` links would take
 // longer than several runs.
 #include <fcntl.h>

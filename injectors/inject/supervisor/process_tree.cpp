@@ -16,18 +16,15 @@
 #include <filesystem>
 
 #include "classifiers/program_site.h"
-#include "sandbox/process_view.h"
+#include "injectors/c/tracing.h"
 #include "sandbox/symbols.h"
 
 namespace robust::inject {
 namespace {
 
 using std::chrono::milliseconds;
-using Clock = std::chrono::steady_clock;
 
-constexpr milliseconds tick{10};
-constexpr long trace_options = PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE |
-                               PTRACE_O_TRACEEXEC | PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL;
+constexpr milliseconds tick = Stopwatch::tick;
 constexpr int call_stop = SIGTRAP | 0x80;
 
 Descriptor watch_children() {
@@ -44,17 +41,12 @@ pid_t event_process(pid_t id) {
   return static_cast<pid_t>(message);
 }
 
-bool is_crash(int signal) {
-  return signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL || signal == SIGABRT ||
-         signal == SIGTRAP;
-}
-
 }  // namespace
 
 ProgramStack program_stack(pid_t thread) {
   ProgramStack stack;
   for (const CodePlace& place : stack_of(thread, is_runtime_module)) {
-    if (place.module == wrapper_path) {
+    if (place.module.native().ends_with(wrapper_path)) {
       stack.clear();  // The wrapper, and what it calls to ask its question, are not the program.
     } else {
       stack.push_back({place.module.filename(), place.offset, place.routine, place.function, place.source});
@@ -64,7 +56,7 @@ ProgramStack program_stack(pid_t thread) {
 }
 
 ProcessTree::ProcessTree(const Setup& setup, CallObserver& observer)
-    : observer_(observer), child_signals_(watch_children()), launcher_(setup.model, setup.folder) {
+    : observer_(observer), child_signals_(watch_children()), launcher_(setup) {
   for (const long number : call_numbers(setup.model)) watched_calls_.insert(number);
   watched_calls_.insert(SYS_getsid);
 }
@@ -75,35 +67,29 @@ std::shared_ptr<const Process> ProcessTree::start(const Invocation& invocation,
       Process{.name = "1",
               .program = std::filesystem::path(invocation.arguments.front()).filename(),
               .tested = tested});
-  launcher_.launch(invocation, streams);
+  launcher_.launch(invocation, streams, [this](pid_t id) { trace(id); });
   while (process->image == 0 && !process->ending && launcher_.failure() == 0) pump(tick);
   if (process->image > 0) return process;
   errno = launcher_.failure();
   throw_errno("cannot run " + invocation.path);
 }
 
-// Time counts only while it is spent computing, or with everything asleep, so a busy machine hangs nothing.
+void ProcessTree::trace(pid_t id) {
+  checked(ptrace(PTRACE_SEIZE, id, 0L, long{TRACE_OPTIONS | PTRACE_O_TRACESECCOMP}),
+          "inject needs ptrace, and this system refuses it");
+  starting_->id = id;
+  threads_[id].process = std::move(starting_);
+}
+
 Waited ProcessTree::run_until(const std::function<bool()>& done, const Patience& patience) {
-  Clock::time_point looked = Clock::now();
-  Clock::duration idle{0};
-  milliseconds cpu{0};
+  Stopwatch watch(patience);
   const std::uint64_t ended_at_first = ended_;
   while (!done()) {
-    pump(std::min(tick, patience.idle));
-    const auto now = Clock::now();
-    if (now - looked < std::min(tick, patience.idle) || done()) continue;
-    bool runnable = false;
-    for (auto& [id, thread] : threads_) {
-      const ThreadActivity activity = activity_of(id);
-      runnable |= activity.runnable;
-      cpu += std::max(activity.cpu - thread.cpu, milliseconds(0));
-      thread.cpu = activity.cpu;
-    }
-    if (!runnable && is_asleep()) idle += std::min<Clock::duration>(now - looked, 2 * tick);
-    looked = now;
-    // A thread that lives between two looks is never seen, so each is charged a little.
-    if (cpu + milliseconds((ended_ - ended_at_first) / 2) > patience.cpu) return Waited::out_of_time;
-    if (idle >= patience.idle) return Waited::idle;
+    pump(watch.interval());
+    if (!watch.is_due() || done()) continue;
+    for (auto& [id, thread] : threads_) watch.read(id, thread.reading);
+    if (const auto hung = watch.judge(watch.saw_none_runnable() && is_asleep(), ended_ - ended_at_first))
+      return *hung;
   }
   return Waited::done;
 }
@@ -157,14 +143,6 @@ void ProcessTree::pump(milliseconds longest) {
   for (pid_t id = 0; (id = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) on_status(id, status);
 }
 
-void ProcessTree::respond(std::uint64_t notification, std::optional<std::int64_t> result) {
-  seccomp_notif_resp response{notification, result.value_or(0), 0,
-                              result ? 0U : unsigned{SECCOMP_USER_NOTIF_FLAG_CONTINUE}};
-  if (ioctl(launcher_.listener(), SECCOMP_IOCTL_NOTIF_SEND, &response) != 0 && errno == EINVAL) {
-    throw_errno("inject needs Linux 5.6 or later, to let a reported call go on");
-  }
-}
-
 void ProcessTree::on_notification() {
   seccomp_notif notification{};
   if (ioctl(launcher_.listener(), SECCOMP_IOCTL_NOTIF_RECV, &notification) != 0) return;
@@ -172,31 +150,48 @@ void ProcessTree::on_notification() {
   SystemCall call{notification.data.nr, {}, notification.data.instruction_pointer};
   std::ranges::copy(notification.data.args, call.arguments.begin());
 
-  const auto found = threads_.find(id);
-  if (found == threads_.end()) {
-    if (starting_ && Launcher::is_greeting(call.number, call.arguments)) {
-      checked(ptrace(PTRACE_SEIZE, id, 0L, trace_options), "inject needs ptrace, and this system refuses it");
-      starting_->id = id;
-      threads_[id].process = std::move(starting_);
-    }
-    return respond(notification.id, std::nullopt);
+  std::optional<std::int64_t> result;
+  if (const auto found = threads_.find(id); found != threads_.end()) {
+    result = on_call(id, found->second, call);
+  } else if (starting_ && Launcher::is_greeting(call.number, call.arguments)) {
+    trace(id);
   }
-  Thread& thread = found->second;
+  seccomp_notif_resp response{notification.id, result.value_or(0), 0,
+                              result ? 0U : unsigned{SECCOMP_USER_NOTIF_FLAG_CONTINUE}};
+  if (ioctl(launcher_.listener(), SECCOMP_IOCTL_NOTIF_SEND, &response) != 0 && errno == EINVAL) {
+    throw_errno("inject needs Linux 5.6 or later, to let a reported call go on");
+  }
+}
+
+void ProcessTree::on_filter_stop(pid_t id, Thread& thread) {
+  __ptrace_syscall_info told{};
+  if (ptrace(PTRACE_GET_SYSCALL_INFO, id, sizeof told, &told) < 0) return;
+  SystemCall call{static_cast<long>(told.seccomp.nr), {}, told.instruction_pointer};
+  std::ranges::copy(told.seccomp.args, call.arguments.begin());
+  // Another call is stopped by a filter of the program's own, and fails as it would with no tracer.
+  const bool is_ours = launcher_.listener() < 0 && watched_calls_.contains(call.number);
+  if (const auto result = is_ours ? on_call(id, thread, call) : -ENOSYS) {
+    if (auto registers = Registers::of(id)) registers->skip_call(id, *result);
+  }
+  resume(id, thread);
+}
+
+// The call's result, or nothing if it is to be made.
+std::optional<std::int64_t> ProcessTree::on_call(pid_t id, Thread& thread, const SystemCall& call) {
   thread.last_call = call;
   if (thread.detour && thread.detour->stage == Detour::Stage::repeating &&
       call.number == thread.detour->call.number && call.arguments == thread.detour->answer.arguments) {
     thread.detour->stage = Detour::Stage::in_call;
-    return respond(notification.id, thread.detour->answer.result);
+    return thread.detour->answer.result;
   }
-  if (!thread.process->tested || thread.process->image == 0) return respond(notification.id, std::nullopt);
+  if (!thread.process->tested || thread.process->image == 0) return std::nullopt;
   Answer answer = observer_.on_call(id, *thread.process, call);
-  if (!answer.arguments && !answer.before && !answer.after && !answer.parks)
-    return respond(notification.id, answer.result);
+  if (!answer.arguments && !answer.before && !answer.after && !answer.parks) return answer.result;
   answer.arguments = answer.arguments.value_or(call.arguments);
   thread.detour = {call, std::move(answer)};
   // The thread stops before it can see this result.
   ptrace(PTRACE_INTERRUPT, id, 0L, 0L);
-  respond(notification.id, -ENOSYS);
+  return -ENOSYS;
 }
 
 void ProcessTree::on_status(pid_t id, int status) {
@@ -211,6 +206,7 @@ void ProcessTree::on_status(pid_t id, int status) {
   const int signal = WSTOPSIG(status);
   switch (const int event = status >> 16) {
     case 0: return signal == call_stop ? on_call_end(id, thread) : on_signal(id, thread, signal);
+    case PTRACE_EVENT_SECCOMP: return on_filter_stop(id, thread);
     case PTRACE_EVENT_EXEC: return on_execution(id);
     case PTRACE_EVENT_STOP:
       if (signal == SIGTRAP) return on_interruption(id, thread);
@@ -232,7 +228,8 @@ void ProcessTree::on_parked_status(int status) {
   }
   if (at_call && parked_->copy) {
     parked_->stopped = true;
-  } else if (forked || (at_call && !std::exchange(parked_->entered, true))) {
+  } else if (forked || status >> 16 == PTRACE_EVENT_SECCOMP ||
+             (at_call && !std::exchange(parked_->entered, true))) {
     ptrace(PTRACE_SYSCALL, id, 0L, 0L);
   } else {
     // The fork failed, or a copy that knew this process's id as its own has signalled it.
@@ -249,7 +246,7 @@ void ProcessTree::on_end(pid_t id, int status) {
   Process& process = *ended.mapped().process;
   process.ending = status;
   if (!process.crash || crash_) return;
-  process.crash->caught = !WIFSIGNALED(status) || !is_crash(WTERMSIG(status));
+  process.crash->caught = !WIFSIGNALED(status) || !is_crash_signal(WTERMSIG(status));
   if (!process.crash->caught || process.crash->sender != ProgramCrash::Sender::kill) crash_ = process.crash;
 }
 
@@ -331,7 +328,7 @@ void ProcessTree::on_signal(pid_t id, Thread& thread, int signal) {
   if (signal == SIGTRAP && thread.detour && thread.detour->stage == Detour::Stage::stepping) {
     return --thread.detour->answer.steps == 0 ? on_call_end(id, thread) : resume(id, thread);
   }
-  if (is_crash(signal) && thread.process->tested) note_crash(id, *thread.process, signal);
+  if (is_crash_signal(signal) && thread.process->tested) note_crash(id, *thread.process, signal);
   // A signal also interrupts the wait for an answer, which would give an EINTR that no kernel could.
   auto registers = Registers::of(id);
   const auto call = registers ? registers->interrupted_call() : std::nullopt;
@@ -347,19 +344,17 @@ void ProcessTree::note_crash(pid_t id, Process& process, int signal) {
   siginfo_t details{};
   // What a handler does next is a consequence of the first signal.
   if (process.crash || ptrace(PTRACE_GETSIGINFO, id, 0L, &details) != 0) return;
-  using Sender = ProgramCrash::Sender;
   process.crash = {.signal = signal,
-                   .sender = details.si_code > 0           ? Sender::kernel
-                             : details.si_code == SI_TKILL ? Sender::raise
-                                                           : Sender::kill,
+                   .sender = static_cast<ProgramCrash::Sender>(sender_of(&details)),
                    .in_child = process.name != "1",
                    .stack = program_stack(id)};
 }
 
 void ProcessTree::resume(pid_t id, const Thread& thread, int signal) {
-  const auto how = !thread.detour                                    ? PTRACE_CONT
-                   : thread.detour->stage == Detour::Stage::stepping ? PTRACE_SINGLESTEP
-                                                                     : PTRACE_SYSCALL;
+  // Any other stop would take the place of the one that was asked for.
+  const auto how = !thread.detour || thread.detour->stage == Detour::Stage::stopping ? PTRACE_CONT
+                   : thread.detour->stage == Detour::Stage::stepping                 ? PTRACE_SINGLESTEP
+                                                                                     : PTRACE_SYSCALL;
   ptrace(how, id, 0L, long{signal});
 }
 

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "injectors/inject/supervisor/launcher.h"
+#include "injectors/inject/supervisor/stopwatch.h"
 #include "sandbox/registers.h"
 
 namespace robust::inject {
@@ -44,8 +45,6 @@ class CallObserver {
   virtual bool may_block(pid_t thread, const SystemCall& call) = 0;
 };
 
-enum class Waited : std::uint8_t { done, out_of_time, idle };
-
 class ProcessTree {
  public:
   ProcessTree(const Setup& setup, CallObserver& observer);
@@ -79,7 +78,7 @@ class ProcessTree {
     std::optional<Detour> detour;
     std::optional<Registers> first_registers;
     SystemCall last_call;
-    std::chrono::milliseconds cpu{0};
+    Reading reading;
   };
   struct Parked {
     Process process;
@@ -92,7 +91,9 @@ class ProcessTree {
 
   void pump(std::chrono::milliseconds longest);
   void on_notification();
-  void respond(std::uint64_t notification, std::optional<std::int64_t> result);
+  void on_filter_stop(pid_t id, Thread& thread);
+  std::optional<std::int64_t> on_call(pid_t id, Thread& thread, const SystemCall& call);
+  void trace(pid_t id);
   void on_status(pid_t id, int status);
   void on_parked_status(int status);
   void on_end(pid_t id, int status);

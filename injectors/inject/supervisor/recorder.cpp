@@ -66,11 +66,8 @@ std::uint8_t first_signal_of(std::uint64_t mask) {
 
 void find_signals(pid_t thread, const Process& process, Visit& visit) {
   const std::string status = proc_file(thread, "status");
-  const auto mask = [&status](std::string_view field) {
-    const size_t at = status.find(field);
-    return at == std::string::npos ? 0 : std::strtoull(&status[at + field.size()], nullptr, 16);
-  };
-  const std::uint64_t handled = mask("\nSigCgt:") & ~mask("\nSigBlk:");
+  const std::uint64_t handled =
+      status_field(status, "\nSigCgt:", 16) & ~status_field(status, "\nSigBlk:", 16);
   visit.handled_signal = first_signal_of(handled);
   visit.interrupting_signal = first_signal_of(handled & ~process.restarting_signals);
 }
@@ -107,7 +104,7 @@ void Recorder::note_search(const ShapedCall& call) {
   constexpr size_t most = 10'000;
   if (!with_points_ || !call.argument(ArgumentRole::path) || trace_.not_found.size() == most) return;
   std::string path = absolute_path(call, ArgumentRole::base, ArgumentRole::path);
-  if (!path.empty() && access(path.c_str(), F_OK) != 0) trace_.not_found.push_back(std::move(path));
+  if (!path.empty() && workspace_.is_out_of_reach(path)) trace_.not_found.push_back(workspace_.inside(path));
 }
 
 void Recorder::note_history(const Process& process, const Touch& touch) {

@@ -2,7 +2,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/inotify.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -31,6 +33,15 @@ std::string parent_of(const std::string& path) { return path.substr(0, path.rfin
 std::optional<struct stat> status_of(const std::string& path) {
   struct stat status{};
   return lstat(path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
+}
+
+bool is_in_memory(const std::string& path) {
+  struct statfs file_system{};
+  return statfs(path.c_str(), &file_system) == 0 && file_system.f_type == TMPFS_MAGIC;
+}
+
+bool is_same_file(const std::optional<struct stat>& now, const struct stat& then) {
+  return now && now->st_ino == then.st_ino && (now->st_mode & S_IFMT) == (then.st_mode & S_IFMT);
 }
 
 // The run may have taken its own permissions away.
@@ -94,11 +105,17 @@ FileContent content_of(int file) {
   return content;
 }
 
-Workspace::Workspace(const Setup& setup, std::string_view image) : folder_(setup.folder), image_(image) {
-  for (const std::string root : {folder_.c_str(), temporary_path, home_path, "/dev/shm"}) {
-    if (const auto status = status_of(root)) adopt_existing(root, status->st_dev);
+Workspace::Workspace(const Setup& setup, std::string_view image)
+    : root_(setup.root),
+      folder_(setup.folder),
+      temporary_(root_ + temporary_path),
+      in_memory_(is_in_memory(folder_)),
+      image_(image) {
+  for (const std::string& top : {folder_, temporary_, root_ + home_path, root_ + "/dev/shm"}) {
+    if (const auto status = status_of(top)) adopt_existing(top, status->st_dev);
   }
-  if (setup.entries.size() > most_to_scan) events_ = Descriptor(inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
+  if (in_memory_ && setup.entries.size() > most_to_scan)
+    events_ = Descriptor(inotify_init1(IN_CLOEXEC | IN_NONBLOCK));
   for (const FolderEntry& entry : setup.entries) {
     const std::string path = path_of(entry.path);
     // What the user has made visible with --read stays as it is.
@@ -123,13 +140,24 @@ void Workspace::adopt_existing(const std::string& path, dev_t device) {
 }
 
 std::string Workspace::path_of(const std::string& name) const {
-  return name.starts_with('/') ? name : name == "." ? folder_ : folder_ + '/' + name;
+  return name.starts_with('/') ? root_ + name : name == "." ? folder_ : folder_ + '/' + name;
 }
 
 std::optional<std::string> Workspace::name_of(const std::string& path) const {
   if (is_within(path, folder_)) return path == folder_ ? "." : path.substr(folder_.size() + 1);
-  if (is_within(path, temporary_path) && !nodes_.contains(path)) return path;
+  if (is_within(path, temporary_) && !nodes_.contains(path)) return inside(path);
   return std::nullopt;
+}
+
+std::string Workspace::inside(const std::string& path) const {
+  return is_within(path, root_) ? path.substr(root_.size()) : path;
+}
+
+// Landlock shows that a file is there, and refuses to open it.
+bool Workspace::is_out_of_reach(const std::string& path) const {
+  if (access(path.c_str(), F_OK) != 0) return true;
+  return !is_within(path, root_) &&
+         !Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
 }
 
 void Workspace::fill(const std::string& path, const FolderEntry& entry) const {
@@ -210,14 +238,15 @@ void Workspace::scan_folder(const std::string& path, const FileUse& use) {
                           own->st_atim == folder.stamp.st_atim;
   if (!same_times) retimed_.insert(path);
   // Times may be too coarse to show a change, but in tmpfs a folder's size counts its names.
-  bool may_have_new_names = !same_times || own->st_size != folder.stamp.st_size || own->st_size == 0;
+  bool may_have_new_names =
+      !same_times || own->st_size != folder.stamp.st_size || own->st_size == 0 || !in_memory_;
   for (const std::string& child : folder.children) {
     const Node& node = nodes_.at(child);
     const auto now = status_of(child);
     const struct stat& then = node.stamp;
     if (node.entry == nullptr) {
-      if (!now || now->st_ino != then.st_ino) throw std::runtime_error("the run removed " + child);
-    } else if (!now || now->st_ino != then.st_ino) {
+      if (!is_same_file(now, then)) throw std::runtime_error("the run removed " + child);
+    } else if (!is_same_file(now, then)) {
       dirty_.insert(child);
       may_have_new_names = true;
     } else if (!S_ISDIR(then.st_mode)) {
@@ -256,7 +285,7 @@ void Workspace::compare(const std::string& path, const FileUse& use, FileChanges
   }
   if (known != nodes_.end() && known->second.entry != nullptr) {
     change.before = original(known->second);
-    change.in_place = status && status->st_ino == known->second.stamp.st_ino && !use.replaced.contains(*name);
+    change.in_place = is_same_file(status, known->second.stamp) && !use.replaced.contains(*name);
     children.insert(known->second.children.begin(), known->second.children.end());
   }
   if (change.after != change.before) changes[*name] = change;
@@ -286,12 +315,12 @@ void Workspace::put_in_order(const std::string& folder) {
 }
 
 void Workspace::restore(const FileUse& use) {
-  keeps_order_ |= use.listed;
+  keeps_order_ |= use.listed && in_memory_;
   std::set<std::string> reordered;
   for (const std::string& path : std::exchange(dirty_, {})) {
     const auto known = nodes_.find(path);
     const auto status = known == nodes_.end() ? std::nullopt : status_of(path);
-    if (status && S_ISREG(status->st_mode) && status->st_ino == known->second.stamp.st_ino) {
+    if (status && S_ISREG(status->st_mode) && is_same_file(status, known->second.stamp)) {
       fill(path, *known->second.entry);
       retimed_.insert(path);
       continue;

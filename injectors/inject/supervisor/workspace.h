@@ -33,6 +33,8 @@ class Workspace {
   // The name by which results know an absolute path, or nothing if the path is not the command's to change.
   std::optional<std::string> name_of(const std::string& path) const;
   std::string path_of(const std::string& name) const;
+  std::string inside(const std::string& path) const;  // As it would be with namespaces.
+  bool is_out_of_reach(const std::string& path) const;
   bool is_original(const std::string& name) const { return nodes_.contains(path_of(name)); }
 
   FileChanges changes(const FileUse& use);
@@ -58,7 +60,10 @@ class Workspace {
   void put_in_order(const std::string& folder);
   FileContent original(const Node& node) const;
 
+  std::string root_;
   std::string folder_;
+  std::string temporary_;
+  bool in_memory_;  // The Landlock sandbox may be on a disk, which gives a new file the number of an old one.
   std::string_view image_;
   std::map<std::string, Node> nodes_;
   std::set<std::string> folders_;
