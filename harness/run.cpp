@@ -8,6 +8,7 @@
 #include <shared_mutex>
 
 #include "harness/call_schedule.h"
+#include "harness/call_setup.h"
 #include "harness/data_folder.h"
 #include "harness/subcommands.h"
 #include "injectors/calls/launch.h"
@@ -45,7 +46,7 @@ Toolchain toolchain_of(const RunOptions& options, const Suite& suite, const std:
                       split_words(options.cflags),
                       split_words(options.ldflags),
                       {},
-                      options.campaign.environment()};
+                      environment_for_cases(options.campaign.environment())};
   if (toolchain.compiler.empty()) throw std::runtime_error("--cc names no compiler");
   if (!options.sysroot.empty() && !options.libc_build.empty())
     throw std::runtime_error("--sysroot and --libc-build each name the C library: give one");
@@ -59,51 +60,7 @@ Toolchain toolchain_of(const RunOptions& options, const Suite& suite, const std:
     toolchain.preload = std::filesystem::canonical(options.preload, error);
     if (error) throw std::system_error(error, "cannot read " + options.preload);
   }
-  for (const std::string& usual : case_environment) {
-    const auto overrides = [&](const std::string& given) {
-      return given.starts_with(usual.substr(0, usual.find('=') + 1));
-    };
-    if (std::ranges::none_of(toolchain.environment, overrides)) toolchain.environment.push_back(usual);
-  }
   return toolchain;
-}
-
-std::vector<PlannedTarget> targets_of(std::span<const Contract> contracts, const BuiltRunner& built) {
-  std::map<std::string, PlannedTarget> targets;
-  for (const Contract& contract : contracts) {
-    PlannedTarget& target =
-        targets
-            .try_emplace(contract.function,
-                         PlannedTarget{contract.function, contract.header, {}, built.why_missing(contract)})
-            .first->second;
-    if (const std::string why = built.why_unusable(contract); target.missing.empty() && !why.empty())
-      spdlog::warn("{}", why);
-    for (const Clause& clause : contract.clauses) {
-      if (clause.kind != Clause::Kind::documented) target.clauses.push_back(clause_name(contract, clause));
-    }
-  }
-  std::vector<PlannedTarget> listed;
-  listed.reserve(targets.size());
-  for (auto& [name, target] : targets) listed.push_back(std::move(target));
-  return listed;
-}
-
-System system_of(const Greeting& greeting, const LoadedCode& loaded, const Toolchain& toolchain,
-                 const std::filesystem::path& kernel) {
-  System system{greeting.kernel, loaded.libc_name(), greeting.machine,
-                kernel.empty() ? sandbox_kind() : "namespaces"};
-  // Two builds of a kernel can have the same release.
-  if (!kernel.empty())
-    system.loaded.push_back({kernel, fmt::format("{:016x}", hash_of(read_file(kernel), 0))});
-  for (const LoadedCode::Object& library : loaded.libraries())
-    system.loaded.push_back({library.host, build_id(library.host)});
-  if (toolchain.system) loaded.check_origin(*toolchain.system, toolchain.preload);
-  if (toolchain.preload.empty()) return system;
-  const auto preload = std::ranges::find(system.loaded, toolchain.preload.string(), &LoadedObject::path);
-  if (preload == system.loaded.end())
-    throw std::runtime_error("the loader could not load " + toolchain.preload.string());
-  std::rotate(system.loaded.begin(), preload, preload + 1);
-  return system;
 }
 
 std::map<std::string, std::string> settings_of(const RunOptions& options, const Suite& suite) {
@@ -145,14 +102,6 @@ GuestRerun rerun_of(const RunOptions& options) {
     if (!value.empty()) rerun.arguments.push_back(fmt::format("{}={}", option, value));
   }
   return rerun;
-}
-
-Constants constants_of(const BuiltRunner& built, const Greeting& greeting) {
-  Constants constants;
-  for (const auto& [name, number] : built.index.constants) {
-    if (!built.left_out.contains(constant_key(name))) constants[name] = greeting.constants.at(number);
-  }
-  return constants;
 }
 
 int run(const RunOptions& options) {

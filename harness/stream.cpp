@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "harness/subcommands.h"
+#include "injectors/quoting.h"
 #include "sandbox/descriptor.h"
 #include "typevalues/random.h"
 #include "typevalues/streams/fuzz_stream.h"
@@ -38,31 +39,6 @@ Number number_in(const std::string& text, const char* what) {
     throw std::runtime_error(fmt::format("\"{}\" is not {}", text, what));
   }
   return number;
-}
-
-// With C's escapes.
-std::string unescaped(std::string_view text) {
-  constexpr std::string_view letters = "abfnrtv";
-  constexpr std::string_view meanings = "\a\b\f\n\r\t\v";
-  std::string bytes;
-  for (size_t at = 0; at < text.size();) {
-    char byte = text[at++];
-    if (byte == '\\' && at < text.size()) {
-      const bool is_hex = text[at] == 'x';
-      const std::string_view digits = is_hex ? text.substr(at + 1, 2) : text.substr(at, 3);
-      unsigned number = 0;
-      const char* end = std::from_chars(digits.begin(), digits.end(), number, is_hex ? 16 : 8).ptr;
-      if (end != digits.begin()) {
-        byte = static_cast<char>(number);
-        at = static_cast<size_t>(end - text.begin());
-      } else {
-        const size_t letter = letters.find(byte = text[at++]);
-        if (letter != std::string_view::npos) byte = meanings[letter];
-      }
-    }
-    bytes += byte;
-  }
-  return bytes;
 }
 
 Descriptor open_record(const StreamCommand& command) {
@@ -101,7 +77,7 @@ int write_stream(const StreamCommand& command) {
     if (command.show_seed) put(fmt::format("{}\n", command.stream.seed));
     fuzz_stream(command.stream, put);
   }
-  put(unescaped(command.epilogue));
+  put(c_unescaped(command.epilogue));
   return 0;
 }
 

@@ -33,38 +33,7 @@ bool receive(Connection& connection, Items&& items) {
 }
 
 clause_set on_wire(const Contract* contract, Kind kind) {
-  const ClauseSet set = contract != nullptr ? clauses_of(*contract, kind) : 0;
-  return {{static_cast<std::uint64_t>(set), static_cast<std::uint64_t>(set >> 64)}};
-}
-
-// A case can write to its own observation, so nothing in it is used unchecked.
-Observation from_wire(const observation& wire, const Subject& subject) {
-  static constexpr std::array endings{Observation::Ending::returned,    Observation::Ending::signalled,
-                                      Observation::Ending::exited,      Observation::Ending::blocked,
-                                      Observation::Ending::out_of_time, Observation::Ending::unavailable};
-  const size_t clauses = subject.contract != nullptr ? subject.contract->clauses.size() : 0;
-  const ClauseSet known = clauses == Contract::max_clauses ? ~ClauseSet{0} : only_clause(clauses) - 1;
-  const bool names_parameter = wire.parameter < subject.parameters.size();
-  Observation seen{
-      .holds = (ClauseSet{wire.holds.word[1]} << 64 | wire.holds.word[0]) & known,
-      .broken = (ClauseSet{wire.broken.word[1]} << 64 | wire.broken.word[0]) & known,
-      .ending = endings.at((wire.ending - 1U) % endings.size()),
-      .phase = static_cast<Observation::Phase>(std::max<unsigned>(wire.phase % 4, names_parameter ? 0 : 1)),
-      .code = wire.code,
-      .due_end = wire.due_end,
-      .result = wire.has_result != 0 ? std::optional(wire.result) : std::nullopt,
-      .instruction = wire.instruction,
-      .parameter = wire.parameter,
-      .failed = wire.failed != 0,
-      .changed_errno = wire.changed_errno != 0,
-      .overran = wire.overran != 0 && names_parameter,
-      .forked = wire.rung == RUNG_FORK,
-      .contained = wire.contained != 0};
-  if (seen.phase == Observation::Phase::checking && may_be_denial(seen.code) &&
-      (seen.changed_errno || seen.failed)) {
-    seen.ending = Observation::Ending::denied;
-  }
-  return seen;
+  return robust::on_wire(contract != nullptr ? clauses_of(*contract, kind) : 0);
 }
 
 Real from_wire(const real& wire) {
@@ -99,6 +68,40 @@ size_t most_cases(const Subject& subject) {
 }
 
 }  // namespace
+
+clause_set on_wire(ClauseSet set) {
+  return {{static_cast<std::uint64_t>(set), static_cast<std::uint64_t>(set >> 64)}};
+}
+
+// A case can write to its own observation, so nothing in it is used unchecked.
+Observation from_wire(const observation& wire, const Subject& subject) {
+  static constexpr std::array endings{Observation::Ending::returned,    Observation::Ending::signalled,
+                                      Observation::Ending::exited,      Observation::Ending::blocked,
+                                      Observation::Ending::out_of_time, Observation::Ending::unavailable};
+  const size_t clauses = subject.contract != nullptr ? subject.contract->clauses.size() : 0;
+  const ClauseSet known = clauses == Contract::max_clauses ? ~ClauseSet{0} : only_clause(clauses) - 1;
+  const bool names_parameter = wire.parameter < subject.parameters.size();
+  Observation seen{
+      .holds = (ClauseSet{wire.holds.word[1]} << 64 | wire.holds.word[0]) & known,
+      .broken = (ClauseSet{wire.broken.word[1]} << 64 | wire.broken.word[0]) & known,
+      .ending = endings.at((wire.ending - 1U) % endings.size()),
+      .phase = static_cast<Observation::Phase>(std::max<unsigned>(wire.phase % 4, names_parameter ? 0 : 1)),
+      .code = wire.code,
+      .due_end = wire.due_end,
+      .result = wire.has_result != 0 ? std::optional(wire.result) : std::nullopt,
+      .instruction = wire.instruction,
+      .parameter = wire.parameter,
+      .failed = wire.failed != 0,
+      .changed_errno = wire.changed_errno != 0,
+      .overran = wire.overran != 0 && names_parameter,
+      .forked = wire.rung == RUNG_FORK,
+      .contained = wire.contained != 0};
+  if (seen.phase == Observation::Phase::checking && may_be_denial(seen.code) &&
+      (seen.changed_errno || seen.failed)) {
+    seen.ending = Observation::Ending::denied;
+  }
+  return seen;
+}
 
 struct Runner::Work {
   const Subject& subject;

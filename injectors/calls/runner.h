@@ -55,6 +55,9 @@ struct Observations {
   std::vector<Real> reals;          // Those that `seen` points to.
 };
 
+clause_set on_wire(ClauseSet set);
+Observation from_wire(const observation& wire, const Subject& subject);
+
 enum class Isolation : std::uint8_t { cheapest, fork };
 
 class Runner {

@@ -97,7 +97,8 @@ bool is_in_slot(const void* address);
 bool map_slot_at(const void* address);  // False unless it lies in a slot that was not mapped yet.
 void objects_are_for(int parameter);    // Or for none, once all values are built.
 void seal_objects(void);
-void forget_objects(void);  // For the next case, where no image is restored.
+void keep_objects(void);
+void forget_objects(void);  // All but those kept, where no image is restored.
 bool find_overrun(uint8_t* parameter);
 bool is_just_past_object(const void* address, uint8_t* parameter);
 

@@ -13,6 +13,7 @@ static struct object {
   uint8_t parameter;
 } objects[MAX_OBJECTS];
 static unsigned object_count, slots_mapped, slots_used, read_only_slots_used;
+static unsigned slots_kept, read_only_slots_kept;
 static size_t slot_sizes[SLOTS];  // Of the object in each.
 static int owner = -1;
 
@@ -84,10 +85,17 @@ void* rb_read_only(const void* bytes, size_t size) {
   return read_only_page(read_only_slots_used++) + page_size - size;
 }
 
+void keep_objects(void) {
+  slots_kept = slots_used;
+  read_only_slots_kept = read_only_slots_used;
+}
+
 void forget_objects(void) {
-  for (unsigned slot = 0; slot < slots_used; slot++)
+  for (unsigned slot = slots_kept; slot < slots_used; slot++)
     fill_bytes(slot_start(slot) + SLOT_SIZE - slot_sizes[slot] - MARGIN, 0, slot_sizes[slot] + MARGIN);
-  object_count = slots_used = read_only_slots_used = 0;
+  object_count = 0;
+  slots_used = slots_kept;
+  read_only_slots_used = read_only_slots_kept;
 }
 
 bool is_in_slot(const void* address) {
