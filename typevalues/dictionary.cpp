@@ -158,10 +158,8 @@ const Type& Dictionary::type(const std::string& name, const Toml& asker) {
   if (!being_read_.insert(base).second) asker.fail(fmt::format("type \"{}\" inherits from itself", base));
   if (being_read_.size() > max_inheritance)
     asker.fail(fmt::format("types inherit more than {} deep", max_inheritance));
-  Toml table = written->second.table;
-  if (bracket != std::string::npos)
-    table = table.with({{"T", name.substr(bracket + 1, name.size() - bracket - 2)}});
-  Type type = read(table, written->second.headers);
+  Type type = read(written->second,
+                   bracket == std::string::npos ? "" : name.substr(bracket + 1, name.size() - bracket - 2));
   type.name = name;
   being_read_.erase(base);
   return types_.emplace(name, std::move(type)).first->second;
@@ -174,15 +172,21 @@ std::vector<const Type*> Dictionary::all() {
   return types;
 }
 
-Type Dictionary::read(const Toml& table, const std::vector<std::string>& headers) {
+Type Dictionary::read(const Written& written, const std::string& argument) {
+  const Toml table = argument.empty() ? written.table : written.table.with({{"T", argument}});
   table.allow_only({"c", "inherits", "without", "facts", "numbers", "values", "ordinary", "random", "setting",
                     "undo", "real"});
   Type made{.name = table.key(),
             .c = table.text("c"),
             .place = table.place(),
-            .headers = {headers.begin(), headers.end()},
+            .headers = {written.headers.begin(), written.headers.end()},
             .undo = table.text("undo")};
-  for (const std::string& parent : table.texts("inherits")) inherit(made, type(parent, table.at("inherits")));
+  for (const std::string& name : table.texts("inherits")) {
+    const Type& parent = type(name, table.at("inherits"));
+    const bool needs_argument = !argument.empty() && parent.c.find("{T}") != std::string::npos;
+    inherit(made,
+            needs_argument ? type(fmt::format("{}<{}>", name, argument), table.at("inherits")) : parent);
+  }
   if (made.c.empty()) made.c = table.at("c").text();
   for (const std::string& name : table.texts("without"))
     made.values.erase(value_named(made, name, table.at("without")));

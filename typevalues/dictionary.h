@@ -69,7 +69,7 @@ class Dictionary {
     std::vector<std::string> headers;
   };
 
-  Type read(const Toml& table, const std::vector<std::string>& headers);
+  Type read(const Written& written, const std::string& argument);
 
   std::map<std::string, Written> written_;
   std::map<std::string, Type> types_;

@@ -102,6 +102,19 @@ TEST_CASE("groups, families and inheritance fill in a contract") {
   CHECK(written[0].clauses[1].cause == written[1].clauses[1].cause);
 }
 
+TEST_CASE("a generic type hands its argument to a generic parent") {
+  const Written written(R"toml(header = "a.h"
+    [type.cell]
+    inherits = ["output"]
+    values.zero = "OBJECT({T}, 0)"
+    [f]
+    signature = "int (cell<long> p)"
+  )toml");
+  const Type& type = *written[0].parameters[0].type;
+  CHECK(type.c == "long *");
+  for (const Value& value : type.values) CHECK(!contains(value.make, "{T}"));
+}
+
 TEST_CASE("C gets just the support definitions that it uses, each after its own needs") {
   const Written written("header = \"a.h\"\nsupport = [\"own.h\"]\n[f]\nsignature = \"int ()\"",
                         "#include <x.h>\r\n\r\nenum { FIRST_OWN, SECOND_OWN };\r\n\r\n// Why.\r\nstatic "
