@@ -12,6 +12,7 @@ using Ending = Observation::Ending;
 
 std::string what_happened(const CallJudge& judge, const Observation& seen) {
   if (seen.phase == Observation::Phase::checking) {
+    if (is_property(judge.contract().function)) return "its steps returned";
     if (seen.failed)
       return seen.code == 0 ? "failed and gave no error" : "failed with " + judge.outcome(seen);
     // A large number may be an address or an id, and differ from run to run.

@@ -32,6 +32,11 @@ std::string ending_name(const Observation& seen) {
 
 }  // namespace
 
+bool can_be_exercised(const Contract& contract, const Clause& clause) {
+  return clause.kind != Kind::documented &&
+         (clause.kind != Kind::undefined || !is_property(contract.function));
+}
+
 CallJudge::CallJudge(const Contract& contract, const Constants& constants)
     : contract_(contract), constants_(constants) {
   for (const Clause& clause : contract.clauses) {
@@ -75,6 +80,11 @@ bool CallJudge::may_wait(const Observation& seen) const {
          (holding(seen, Kind::blocks) != 0 && holding(seen, Kind::shall_fail) == 0);
 }
 
+// A property says nothing of a case that does not meet its assumptions.
+bool CallJudge::is_beside_the_point(const Observation& seen) const {
+  return !contract_.steps.empty() && (seen.failed || holding(seen, Kind::undefined) != 0);
+}
+
 Expected CallJudge::expected(const Observation& seen) const {
   if (holding(seen, Kind::undefined) != 0) return Expected::undefined;
   if (holding(seen, Kind::shall_fail) != 0) return Expected::fail;
@@ -86,6 +96,7 @@ CallVerdict CallJudge::verdict(const Observation& seen) {
   const Expected due = expected(seen);
   if (seen.ending == Ending::machine_down) return {due, Class::catastrophic, Breach::machine_down};
   if (seen.ending == Ending::unavailable || seen.ending == Ending::denied) return {due, Class::not_run};
+  if (is_beside_the_point(seen)) return {due, Class::not_run};
   if (seen.phase < Phase::calling) return {due, Class::setup_failed};
   // A signal that was sent to another thread may take effect only after the call has returned.
   const bool sent_itself = seen.ending == Ending::signalled && seen.instruction == 0 && !seen.overran;
@@ -197,6 +208,7 @@ std::string CallJudge::outcome(const Observation& seen) const {
       seen.ending == Ending::machine_down) {
     return ending_name(seen);
   }
+  if (is_beside_the_point(seen)) return std::string(unmet_assumption);
   if (seen.phase == Phase::building) {
     if (contract_.parameters.empty()) return ending_name(seen) + " in the suite's setup";
     return fmt::format("{} while building {}", ending_name(seen),

@@ -46,8 +46,13 @@ struct CallVerdict {
   bool operator==(const CallVerdict&) const = default;
 };
 
+inline constexpr std::string_view unmet_assumption = "an assumption does not hold";
+
 // The values that the system under test gives to the names of errors and signals.
 using Constants = std::map<std::string, std::int64_t, std::less<>>;
+
+// Whether it counts in the coverage of clauses: a profile's entries and a property's assumptions do not.
+bool can_be_exercised(const Contract& contract, const Clause& clause);
 
 class CallJudge {
  public:
@@ -74,6 +79,7 @@ class CallJudge {
   ClauseSet of_kind(Clause::Kind kind) const { return kinds_.at(static_cast<size_t>(kind)); }
   const Clause* first_of(ClauseSet clauses) const;
   bool allows(ClauseSet clauses, int code) const;
+  bool is_beside_the_point(const Observation& seen) const;
   Expected expected(const Observation& seen) const;
   CallVerdict on_return(const Observation& seen, Expected expected);
   CallVerdict on_end(const Observation& seen, Expected expected) const;

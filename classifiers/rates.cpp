@@ -1,11 +1,14 @@
 #include "classifiers/rates.h"
 
+#include "targets/contract.h"
+
 namespace robust {
 
-void Rates::add(const Tally& target) {
+void Rates::add(std::string_view name, const Tally& target) {
   tally_ += target;
   if (target.cases() == 0) return;
-  ++targets_;
+  ++(is_property(name) ? properties_ : targets_);
+  if (is_property(name)) return;
   for (size_t graded = 0; graded < sums_.size(); ++graded) {
     sums_.at(graded) += static_cast<double>(target.counts.at(graded)) / static_cast<double>(target.cases());
   }

@@ -10,16 +10,19 @@ namespace robust {
 
 class Rates {
  public:
-  void add(const Tally& target);  // One without cases has no rate.
+  // One without cases has no rate. Nor has a property, whose functions have their own.
+  void add(std::string_view name, const Tally& target);
 
   double of(Class graded) const;
   double of_failure() const;
   std::uint64_t targets() const { return targets_; }
+  std::uint64_t properties() const { return properties_; }
   const Tally& tally() const { return tally_; }
 
  private:
   std::array<double, Tally{}.counts.size()> sums_{};
   std::uint64_t targets_ = 0;
+  std::uint64_t properties_ = 0;
   Tally tally_;
 };
 

@@ -33,7 +33,7 @@ std::vector<PlannedTarget> targets_of(std::span<const Contract> contracts, const
     if (const std::string why = built.why_unusable(contract); target.missing.empty() && !why.empty())
       spdlog::warn("{}", why);
     for (const Clause& clause : contract.clauses) {
-      if (clause.kind != Clause::Kind::documented) target.clauses.push_back(clause_name(contract, clause));
+      if (can_be_exercised(contract, clause)) target.clauses.push_back(clause_name(contract, clause));
     }
   }
   std::vector<PlannedTarget> listed;

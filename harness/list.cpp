@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "classifiers/call_verdict.h"
 #include "harness/data_folder.h"
 #include "harness/subcommands.h"
 #include "reports/output.h"
@@ -31,9 +32,11 @@ std::string suites(const ListOptions& options) {
   for (const std::string& name : Suite::built_in()) {
     Suite suite(name, options.profile, data_folder());
     std::set<std::string> functions;
-    for (const Contract& contract : suite.contracts({})) functions.insert(contract.function);
-    rows.push_back(
-        {name, counted(functions.size(), "function"), counted(suite.dictionary().all().size(), "type")});
+    std::set<std::string> properties;
+    for (const Contract& contract : suite.contracts_and_properties({}))
+      (is_property(contract.function) ? properties : functions).insert(contract.function);
+    rows.push_back({name, counted(functions.size(), "function"), counted(properties.size(), "property"),
+                    counted(suite.dictionary().all().size(), "type")});
   }
   return "Suites:\n" + text_table(rows) +
          "`robust list SUITE` shows the functions, and `robust list --types` the types and values.\n";
@@ -64,6 +67,7 @@ std::string signature_of(const Contract& contract) {
     parameters +=
         fmt::format("{}{} {}", parameters.empty() ? "" : ", ", parameter.type->name, parameter.name);
   }
+  if (is_property(contract.function)) return "for all " + parameters;
   return fmt::format("{} ({})", contract.result_type, parameters);
 }
 
@@ -73,7 +77,7 @@ std::string functions(Suite& suite, const ListOptions& options) {
   Rows rows{{"function", "header", results ? "clauses exercised" : "clauses", "signature"}};
   size_t all = 0;
   size_t exercised = 0;
-  for (const Contract& contract : suite.contracts(options.only)) {
+  for (const Contract& contract : suite.contracts_and_properties(options.only)) {
     const TargetResult* result = results ? results->target(contract.function) : nullptr;
     if (results && result == nullptr) continue;
     const size_t row = rows.size();
@@ -81,7 +85,7 @@ std::string functions(Suite& suite, const ListOptions& options) {
     if (result != nullptr && !result->planned.missing.empty()) continue;
     const std::pair before(exercised, all);
     for (const Clause& clause : contract.clauses) {
-      if (clause.kind == Clause::Kind::documented) continue;
+      if (!can_be_exercised(contract, clause)) continue;
       const bool was_exercised =
           result != nullptr && result->exercised.contains(clause_name(contract, clause));
       ++all;

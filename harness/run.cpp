@@ -115,7 +115,7 @@ int run(const RunOptions& options) {
   const GuestRerun rerun = rerun_of(options);
   const std::filesystem::path data = data_folder();
   Suite suite(options.suite, options.profile, data);
-  const std::vector<Contract> contracts = suite.contracts(options.only);
+  const std::vector<Contract> contracts = suite.contracts_and_properties(options.only);
   const Toolchain toolchain = toolchain_of(options, suite, data);
   const BuiltRunner built = cached_runner(suite, contracts, toolchain, data, common.jobs, [&] {
     spdlog::info("compiling the runner against this system's headers; it is kept for later runs");

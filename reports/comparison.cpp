@@ -7,6 +7,7 @@
 
 #include "reports/grouping.h"
 #include "reports/wording.h"
+#include "targets/contract.h"
 
 namespace robust {
 namespace {
@@ -133,9 +134,11 @@ Comparison::Comparison(std::vector<const Results*> compared)
 
   for (const SharedTarget& target : targets) {
     for (size_t at = 0; at < runs.size(); ++at) {
-      overall[at].add(target.tallies[at]);
-      if (!target.header.empty())
-        by_header.try_emplace(target.header, runs.size()).first->second[at].add(target.tallies[at]);
+      overall[at].add(target.name, target.tallies[at]);
+      if (!target.header.empty() && !is_property(target.name))
+        by_header.try_emplace(target.header, runs.size())
+            .first->second[at]
+            .add(target.name, target.tallies[at]);
     }
   }
   if (is_repeat(runs.front()->run(), runs.back()->run())) {

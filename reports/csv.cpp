@@ -43,7 +43,7 @@ void write_targets_csv(const Results& results, Output& out) {
                        target.tally.cases());
     for (const std::uint64_t count : target.tally.counts) out << fmt::format(",{}", count);
     Rates rates;
-    rates.add(target.tally);
+    rates.add(target.planned.name, target.tally);
     out << (rates.targets() == 0 ? "," : fmt::format(",{:.6f}", rates.of_failure())) << ","
         << csv_cell(target.planned.missing) << "\n";
   }

@@ -1,5 +1,7 @@
 #include "reports/grouping.h"
 
+#include "targets/contract.h"
+
 namespace robust {
 
 std::vector<Findings> findings_by_cause(const Results& results) {
@@ -20,15 +22,15 @@ std::map<std::string, Findings> findings_by_target(const Results& results) {
 
 Rates overall_rates(const Results& results) {
   Rates rates;
-  for (const TargetResult& target : results.targets()) rates.add(target.tally);
+  for (const TargetResult& target : results.targets()) rates.add(target.planned.name, target.tally);
   return rates;
 }
 
 std::map<std::string, Rates> rates_by_header(const Results& results) {
   std::map<std::string, Rates> by_header;
   for (const TargetResult& target : results.targets()) {
-    if (!target.planned.group.empty() && target.tally.cases() > 0)
-      by_header[target.planned.group].add(target.tally);
+    if (!target.planned.group.empty() && target.tally.cases() > 0 && !is_property(target.planned.name))
+      by_header[target.planned.group].add(target.planned.name, target.tally);
   }
   return by_header;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "classifiers/call_verdict.h"
 #include "reports/grouping.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
@@ -30,11 +31,15 @@ std::string line(std::string_view text, const Room& room = whole) {
 
 std::string heading(const Results& results, const Room& room) {
   const RunDescription& run = results.run();
-  std::string text = line(fmt::format(
-      "{} {}: {}, {}{}{}", run.job, shortened(run.subject, room.width),
-      counted(overall_rates(results).targets(), target_noun(run)), counted(results.totals().cases(), "case"),
-      run.shard.count > 1 ? fmt::format(", shard {}/{}", run.shard.index, run.shard.count) : "",
-      results.finished() ? "" : " (unfinished)"));
+  const Rates rates = overall_rates(results);
+  std::string targets = counted(rates.targets(), target_noun(run));
+  if (rates.properties() > 0)
+    targets = (rates.targets() > 0 ? targets + ", " : "") + counted(rates.properties(), "property");
+  std::string text = line(
+      fmt::format("{} {}: {}, {}{}{}", run.job, shortened(run.subject, room.width), targets,
+                  counted(results.totals().cases(), "case"),
+                  run.shard.count > 1 ? fmt::format(", shard {}/{}", run.shard.index, run.shard.count) : "",
+                  results.finished() ? "" : " (unfinished)"));
   text += line(system_phrase(run.system));
   const std::vector<LoadedObject>& loaded = run.system.loaded;
   for (size_t at = 0; at < std::min(loaded.size(), room.names); ++at) {
@@ -189,6 +194,16 @@ std::string untested_list(const Results& results, const Room& room) {
   return text.empty() ? "" : "\nNot tested:\n" + text;
 }
 
+// Such a property has shown nothing, though it has no failure.
+std::string unmet_list(const Results& results, const Room& room) {
+  std::vector<std::string> unmet;
+  for (const TargetResult& target : results.targets()) {
+    if (target.tally.cases() == 0 && target.untried.contains({Class::not_run, std::string(unmet_assumption)}))
+      unmet.push_back(target.planned.name);
+  }
+  return unmet.empty() ? "" : line("No case met the assumptions of " + listed(unmet, room.items), room);
+}
+
 std::string notes_list(const Results& results, const Room& room) {
   std::string text;
   const size_t most_rows = std::max(room.items, 2 * one_screen.items);
@@ -205,7 +220,8 @@ std::string notes_list(const Results& results, const Room& room) {
 
 std::string body(const Results& results, const std::string& file, const Room& room) {
   std::string text = heading(results, room) + tally_table(results.totals()) + findings_list(results, room) +
-                     rates_list(results, room) + untested_list(results, room) + notes_list(results, room);
+                     rates_list(results, room) + untested_list(results, room) + unmet_list(results, room) +
+                     notes_list(results, room);
   text += "\nTo look further:\n";
   if (!results.findings().empty())
     text += line(fmt::format("  robust show {} {}", file, results.findings().front().id));

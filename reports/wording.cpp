@@ -26,6 +26,8 @@ std::string with_commas(std::uint64_t number) {
 }
 
 std::string counted(std::uint64_t number, std::string_view noun) {
+  if (number != 1 && noun.ends_with("ty"))
+    return fmt::format("{} {}ies", with_commas(number), noun.substr(0, noun.size() - 1));
   return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "targets/property_reader.h"
 #include "targets/selection.h"
 #include "targets/signature.h"
 
@@ -283,16 +284,25 @@ class Reader {
   size_t uses_ = 0;
 };
 
+// A glob such as "*printf" means functions, and its condition names their parameters.
+bool is_about(const Deviation& deviation, const Contract& contract) {
+  return std::ranges::any_of(deviation.functions, [&](const std::string& glob) {
+    return is_property(glob) == is_property(contract.function) &&
+           (matches_any({glob}, contract.function) || matches_any({glob}, contract.name()));
+  });
+}
+
 }  // namespace
 
 Contract read_contract(const WrittenFunction& written, const ContractContext& context) {
   const Toml& table = written.table;
   static const std::vector<std::string> keys = body_keys(
       {"signature", "call", "macro", "only", "without", "each", "header", "creates", "destroys", "guessed"});
-  table.allow_only(keys);
+  table.allow_only(is_property(written.name()) ? property_keys() : keys);
   Contract contract{.function = written.function(), .place = table.place()};
-  if (contract.function != table.key()) contract.form = table.key().substr(contract.function.size() + 1);
-  if (!is_c_name(contract.function) || !is_c_name("_" + contract.form)) {
+  if (contract.function != written.name())
+    contract.form = written.name().substr(contract.function.size() + 1);
+  if (!is_c_name(contract.function.substr(written.prefix.size())) || !is_c_name("_" + contract.form)) {
     table.fail(fmt::format("\"{}\" is neither NAME nor NAME/FORM, of letters, digits and _", table.key()));
   }
   const std::string standard = written.file.text("standard");
@@ -322,11 +332,9 @@ Contract read_contract(const WrittenFunction& written, const ContractContext& co
   reader.read_body(table, scope, {.cause = written.family, .source = contract.source});
   reader.read_lifetime(table, scope);
   if (const std::optional<Toml> guessed = table.find("guessed")) reader.read_guessed(*guessed, scope);
+  if (is_property(contract.function)) read_property(contract, table, scope, written.family);
   for (const Deviation& deviation : context.deviations) {
-    if (matches_any(deviation.functions, contract.function) ||
-        matches_any(deviation.functions, contract.name())) {
-      reader.read_deviation(deviation.entry, scope);
-    }
+    if (is_about(deviation, contract)) reader.read_deviation(deviation.entry, scope);
   }
   // What is undefined for certain is a tally, whatever else is guessed of it.
   std::ranges::stable_sort(contract.clauses, {}, [](const Clause& clause) {

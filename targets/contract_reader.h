@@ -14,9 +14,11 @@ namespace robust {
 struct WrittenFunction {
   Toml table;
   Toml file;
-  std::string family;  // The name before it was filled in, if it is one of a family.
+  std::string family;       // The name before it was filled in, if it is one of a family.
+  std::string_view prefix;  // Of a property's name.
 
-  std::string function() const { return table.key().substr(0, table.key().find('/')); }
+  std::string name() const { return std::string(prefix) + table.key(); }
+  std::string function() const { return name().substr(0, name().find('/')); }
 };
 
 struct ContractContext {

@@ -15,8 +15,7 @@ std::string trimmed(std::string_view text) {
 }
 
 // The result's type, then each parameter.
-std::vector<std::string> parts_of(const Toml& written) {
-  const std::string signature = trimmed(written.text());
+std::vector<std::string> parts_of(const std::string& signature, const Toml& written) {
   std::vector<std::string> parts;
   int depth = 0;
   for (size_t end = signature.size() - 1, at = signature.size(); signature.ends_with(')') && at-- > 0;) {
@@ -32,7 +31,8 @@ std::vector<std::string> parts_of(const Toml& written) {
     if (!parts[0].empty()) return parts;
     break;
   }
-  written.fail("a signature looks like \"int (fd fd, size count)\"");
+  written.fail(written.key() == "for_all" ? R"("for_all" looks like "fd fd, size count")"
+                                          : "a signature looks like \"int (fd fd, size count)\"");
 }
 
 Parameter read_parameter(const std::string& part, const Toml& written, Dictionary& dictionary) {
@@ -70,8 +70,9 @@ void narrow(Contract& contract, const Toml& list, bool keep_listed) {
 }  // namespace
 
 void read_signature(Contract& contract, const Toml& table, Dictionary& dictionary) {
-  const Toml written = table.at("signature");
-  const std::vector<std::string> parts = parts_of(written);
+  const Toml written = table.at(is_property(contract.function) ? "for_all" : "signature");
+  const std::vector<std::string> parts = parts_of(
+      is_property(contract.function) ? "void (" + written.text() + ")" : trimmed(written.text()), written);
   if (parts.size() - 1 > Contract::max_parameters)
     written.fail(fmt::format("more than {} parameters", Contract::max_parameters));
   contract.result_type = parts[0];
@@ -90,6 +91,7 @@ void read_signature(Contract& contract, const Toml& table, Dictionary& dictionar
   for (const Parameter& parameter : contract.parameters) {
     if (parameter.values.empty()) written.fail(fmt::format("parameter \"{}\" has no values", parameter.name));
   }
+  if (is_property(contract.function)) return;
   contract.call = table.text("call", fmt::format("{}({})", contract.function, fmt::join(passed, ", ")));
 }
 

@@ -1,4 +1,4 @@
-// A function's `signature`, with its `only` and `without`.
+// A function's `signature` or a property's `for_all`, with its `only` and `without`.
 #pragma once
 
 #include "targets/contract.h"

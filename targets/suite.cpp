@@ -24,8 +24,8 @@ std::vector<std::string> Suite::built_in() { return {"posix"}; }
 
 const std::vector<std::string>& Suite::file_keys() {
   static const std::vector<std::string> keys{
-      "header", "headers", "include_first", "include_folders", "defines", "libraries", "support",
-      "code",   "setup",   "skip",          "standard",        "group",   "each",      "type"};
+      "header", "headers", "include_first", "include_folders", "defines", "libraries", "support", "code",
+      "setup",  "skip",    "standard",      "group",           "each",    "type",      "property"};
   return keys;
 }
 
@@ -105,31 +105,36 @@ void Suite::add_functions(const Toml& file) {
     if (std::ranges::find(file_keys(), table.key()) != file_keys().end()) continue;
     if (!table.is_table())
       table.fail(fmt::format("unknown key \"{}\"{}", table.key(), suggestion(table.key(), file_keys())));
-    std::optional<Toml> each = table.find("each");
-    if (!each) {
-      add_function({table, file});
-      continue;
-    }
-    if (each->is_text()) {
-      const auto family = families_.find(each->text());
-      if (family == families_.end()) each->fail(fmt::format("unknown family \"{}\"", each->text()));
-      each = family->second;
-    }
-    for (const Toml& member : each->items()) {
-      std::map<std::string, std::string> replacements;
-      for (const Toml& item : member.items())
-        replacements[item.key()] = item.is_text() ? item.text() : std::to_string(item.integer());
-      // A name such as "{name}" does not tell one family from another; its first member does.
-      const std::string family = functions_.empty() || functions_.back().table.place() != table.place()
-                                     ? table.with(replacements).key()
-                                     : functions_.back().family;
-      add_function({table.with(replacements), file, family});
-    }
+    add_family({table, file});
+  }
+  for (const Toml& table : file.items("property")) add_family({table, file, "", property_prefix});
+}
+
+void Suite::add_family(const WrittenFunction& written) {
+  std::optional<Toml> each = written.table.find("each");
+  if (!each) {
+    add_function(written);
+    return;
+  }
+  if (each->is_text()) {
+    const auto family = families_.find(each->text());
+    if (family == families_.end()) each->fail(fmt::format("unknown family \"{}\"", each->text()));
+    each = family->second;
+  }
+  WrittenFunction filled = written;
+  for (const Toml& member : each->items()) {
+    std::map<std::string, std::string> replacements;
+    for (const Toml& item : member.items())
+      replacements[item.key()] = item.is_text() ? item.text() : std::to_string(item.integer());
+    filled.table = written.table.with(replacements);
+    // A name such as "{name}" does not tell one family from another; its first member does.
+    if (filled.family.empty()) filled.family = filled.name();
+    add_function(filled);
   }
 }
 
 void Suite::add_function(WrittenFunction written) {
-  const auto [entry, is_new] = numbers_.try_emplace(written.table.key(), functions_.size());
+  const auto [entry, is_new] = numbers_.try_emplace(written.name(), functions_.size());
   if (!is_new) {
     written.table.fail(fmt::format("\"{}\" is already defined at {}", entry->first,
                                    functions_[entry->second].table.place()));
@@ -138,16 +143,25 @@ void Suite::add_function(WrittenFunction written) {
 }
 
 std::vector<Contract> Suite::contracts(const std::vector<std::string>& globs) {
+  return matching(globs, false);
+}
+
+std::vector<Contract> Suite::contracts_and_properties(const std::vector<std::string>& globs) {
+  return matching(globs, true);
+}
+
+std::vector<Contract> Suite::matching(const std::vector<std::string>& globs, bool with_properties) {
   std::vector<std::string> names;
   for (const WrittenFunction& written : functions_) {
+    if (!with_properties && is_property(written.name())) continue;
     names.push_back(written.function());
-    if (names.back() != written.table.key()) names.push_back(written.table.key());
+    if (names.back() != written.name()) names.push_back(written.name());
   }
   require_matches(globs, names, "function");
   std::vector<Contract> chosen;
   for (const WrittenFunction& written : functions_) {
     const auto is_among = [&](const std::vector<std::string>& some) {
-      return matches_any(some, written.function()) || matches_any(some, written.table.key());
+      return matches_any(some, written.function()) || matches_any(some, written.name());
     };
     if ((globs.empty() || is_among(globs)) && !is_among(skipped_)) {
       chosen.push_back(read_contract(written, {dictionary_, support_, groups_, profile_.deviations}));

@@ -24,6 +24,7 @@ class Suite {
   // Those of the functions that match, or of all if there is no glob, less those to skip. They point into the
   // suite.
   std::vector<Contract> contracts(const std::vector<std::string>& globs);
+  std::vector<Contract> contracts_and_properties(const std::vector<std::string>& globs);
 
   Dictionary& dictionary() { return dictionary_; }
   const Support& support() const { return support_; }
@@ -36,7 +37,9 @@ class Suite {
   Toml read_definitions(const std::filesystem::path& path);
   void read_compiler_options(const Toml& file);
   void add_functions(const Toml& file);
+  void add_family(const WrittenFunction& written);
   void add_function(WrittenFunction written);
+  std::vector<Contract> matching(const std::vector<std::string>& globs, bool with_properties);
 
   Profile profile_;
   Dictionary dictionary_;

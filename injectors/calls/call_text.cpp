@@ -20,6 +20,9 @@ bool is_exact(const Term& term) {
   return term.sort == Sort::number && (term.form == Form::binary || term.form == Form::unary);
 }
 
+// A step's own name could be that of a macro, or hide a function that a claim calls.
+std::string step_variable(std::string_view step) { return fmt::format("the_{}", step); }
+
 }  // namespace
 
 std::string CallText::operand(const Condition& condition) {
@@ -54,7 +57,9 @@ std::string CallText::operator()(const Condition& condition) {
   switch (term.form) {
     case Form::parameter: return variables_[term.number];
     case Form::fact: return fact_(*operands[0], term);
-    case Form::outcome: return term.text == "errno" ? "errno_after" : term.text;
+    case Form::outcome:
+      if (term.text == "errno") return "errno_after";
+      return contract_.steps.empty() ? term.text : step_variable(term.text);
     case Form::member: return operand(operands[0]) + term.text;
     case Form::index: return fmt::format("{}[{}]", operand(operands[0]), (*this)(operands[1]));
     case Form::size_of: return fmt::format("sizeof({})", operands.empty() ? term.text : (*this)(operands[0]));
@@ -85,22 +90,54 @@ std::string CallText::operator()(const Condition& condition) {
 
 // Even with -fno-builtin, a direct call of `atoi` becomes one of `strtol`, and an unused `strlen` vanishes.
 std::string CallText::function_pointer() const {
-  if (contract_.macro) return "";
-  return fmt::format("  __typeof__({0}) *volatile {0}_ = {0};\n", contract_.function);
+  std::string declarations;
+  for (const std::string& function : functions_called(contract_))
+    declarations += fmt::format("  __typeof__({0}) *volatile {0}_ = {0};\n", function);
+  return declarations;
 }
 
-std::string CallText::call() const {
-  const std::string call = rename(contract_.call, [&](const CName& name) -> std::optional<std::string> {
+std::string CallText::with_variables(const std::string& call) const {
+  const std::set<std::string> functions = functions_called(contract_);
+  return rename(call, [&](const CName& name) -> std::optional<std::string> {
     if (name.tag) return std::nullopt;
+    const bool is_function = functions.contains(std::string(name.text));
     const auto parameter = std::ranges::find(contract_.parameters, name.text, &Parameter::name);
     if (parameter != contract_.parameters.end() && (name.text != contract_.function || !name.called)) {
       return variables_[static_cast<size_t>(parameter - contract_.parameters.begin())];
     }
-    if (name.text == contract_.function && !contract_.macro) return contract_.function + "_";
-    return std::nullopt;
+    if (is_function) return fmt::format("{}_", name.text);
+    const bool is_step = std::ranges::any_of(contract_.steps, [&](const PropertyStep& step) {
+      return step.kind == PropertyStep::Kind::call && step.name == name.text;
+    });
+    return is_step ? std::optional(step_variable(name.text)) : std::nullopt;
   });
+}
+
+std::string CallText::call() const {
+  const std::string call = with_variables(contract_.call);
   if (!has_result()) return fmt::format("  {};\n", call);
   return fmt::format("  {} = {};\n", c_declaration(contract_.result_type, "result"), call);
+}
+
+std::string CallText::steps(const std::function<std::string(const Clause*)>& stop) {
+  std::string lines;
+  for (const PropertyStep& step : contract_.steps) {
+    if (step.kind == PropertyStep::Kind::call) {
+      const std::string declared = step.name.empty() ? "" : "__auto_type " + step_variable(step.name) + " = ";
+      lines += fmt::format("  {}({});\n", declared, with_variables(step.call));
+      continue;
+    }
+    const auto claim = std::ranges::find(contract_.clauses, step.condition, &Clause::that);
+    lines += fmt::format("  if (!({})) {{ {} }}\n", (*this)(step.condition),
+                         stop(step.kind == PropertyStep::Kind::claim ? &*claim : nullptr));
+  }
+  return lines;
+}
+
+bool CallText::is_among_steps(const Clause& claim) const {
+  return std::ranges::any_of(contract_.steps, [&](const PropertyStep& step) {
+    return step.kind == PropertyStep::Kind::claim && step.name == claim.name;
+  });
 }
 
 std::string CallText::outcome() {
@@ -111,6 +148,10 @@ std::string CallText::outcome() {
                                  : (*this)(reports.failed);
   return fmt::format("  const bool failed = {};\n  const int error = failed ? {} : 0;\n", failed,
                      operand(reports.error));
+}
+
+std::set<std::string> functions_called(const Contract& contract) {
+  return is_property(contract.function) || contract.macro ? contract.callees : std::set{contract.function};
 }
 
 const std::vector<std::string>& usual_headers() {

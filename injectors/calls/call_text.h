@@ -30,12 +30,18 @@ class CallText {
   };
   std::vector<Old> take_olds() { return std::exchange(olds_, {}); }
 
-  std::string function_pointer() const;  // A declaration, or nothing for a macro.
+  std::string function_pointer() const;  // A declaration for each function that is called, but no macro.
   std::string call() const;              // A statement, which declares `result` if there is one.
   std::string outcome();                 // Declares `failed` and `error`.
   bool has_result() const { return contract_.result_type != "void"; }
 
+  // What a property has in place of call(). `stop` gives the statements that end the case at a claim that is
+  // false, or, given null, at an assumption.
+  std::string steps(const std::function<std::string(const Clause* claim)>& stop);
+  bool is_among_steps(const Clause& claim) const;
+
  private:
+  std::string with_variables(const std::string& call) const;
   std::string operand(const Condition& condition);
   std::string exact(const Condition& condition);
   std::string binary(const Term& term);
@@ -46,6 +52,9 @@ class CallText {
   std::vector<Old> olds_;
   size_t old_count_ = 0;
 };
+
+// Those that are under test, and so are called through pointers.
+std::set<std::string> functions_called(const Contract& contract);
 
 // The headers that every generated file includes, whatever its values and conditions name.
 const std::vector<std::string>& usual_headers();

@@ -106,7 +106,8 @@ std::map<std::string, std::string> ReproducerWriter::files(const Finding& findin
   const Contract& contract = failed.judge.contract();
   // The values must not depend on the function that is at fault, nor on any that is interposed.
   Support::Needs needs(support_, instruments_, [&](std::string_view name) {
-    return name == contract.function || interposed_.contains(name);
+    return name == contract.function || contract.callees.contains(std::string(name)) ||
+           interposed_.contains(name);
   });
   const std::string test_case = needs.add(reproducer_case(failed, support_));
 

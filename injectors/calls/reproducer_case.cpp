@@ -33,6 +33,7 @@ std::vector<std::string> variables(const FailedCase& failed, const Support& supp
         make_of(*contract.parameters[i].type, *failed.values[i]) + " " + contract.parameters[i].type->c;
     for (const CName& name : c_names(text)) taken.emplace(name.text);
   }
+  taken.insert(contract.callees.begin(), contract.callees.end());
   std::vector<std::string> names;
   for (const Parameter& parameter : contract.parameters) {
     const bool hides = taken.contains(parameter.name) || support.find(parameter.name) != nullptr;
@@ -78,7 +79,7 @@ class CaseWriter {
         undo.insert(0, fmt::format("  {};\n", own));
     }
     const bool needs_errno = (outcome + demands).find("errno_after") != std::string::npos;
-    return fmt::format("{}\n  calling();\n{}  {}returned();\n{}{}{}}}\n", body, text_.call(),
+    return fmt::format("{}\n  calling();\n{}  {}returned();\n{}{}{}}}\n", body, call(),
                        needs_errno ? "const int errno_after = " : "", undo, outcome, demands);
   }
 
@@ -98,6 +99,15 @@ class CaseWriter {
     const std::string make = make_of(type, *failed_.values[parameter]);
     const std::string cast = sort_of(type.c) == Sort::number ? make : fmt::format("({})({})", type.c, make);
     return fmt::format("  {} = {};\n", c_declaration(type.c, text_.variable(parameter)), cast);
+  }
+
+  std::string call() {
+    if (!is_property(contract_.function)) return text_.call();
+    return text_.steps([](const Clause* claim) {
+      return claim == nullptr
+                 ? "return;"
+                 : fmt::format("returned(); demand(false, {});", c_literal("it breaks " + claim->name));
+    });
   }
 
   // What is no fault, though the call does not return.
@@ -172,6 +182,7 @@ class CaseWriter {
       case Breach::inaccurate: return accuracy_demand();
       case Breach::changed_errno: return demand("failed || errno_after == 0", "it shall leave errno alone");
       case Breach::postcondition: {
+        if (text_.is_among_steps(*clause)) return "";
         const bool always = clause->kind == Kind::always || contract_.reports.way == Reporting::Way::never;
         const char* exempt = always ? "" : clause->kind == Kind::ensures ? "failed || " : "!failed || ";
         return demand(fmt::format("{}({})", exempt, text_(clause->that)), "it breaks " + clause->name);

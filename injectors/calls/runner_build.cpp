@@ -37,6 +37,8 @@ bool also_lacks(const Piece& piece, const std::string& name) {
   });
 }
 
+std::string lack_key(const std::string& piece, const std::string& name) { return piece + " lacks " + name; }
+
 class Builder {
  public:
   Builder(const Toolchain& toolchain, fs::path core, fs::path folder)
@@ -120,14 +122,13 @@ class Builder {
   static void blame(const Piece& piece, const CompileError& error, const SourceFile& file,
                     LeftOut& left_out) {
     if (piece.key.empty()) return;
-    left_out.try_emplace(piece.key, error.message);
-    if (piece.owner == function_key(error.undeclared))
-      left_out.try_emplace(piece.owner, "its header does not declare it");
     for (const Piece& other : file) {
-      if (!also_lacks(other, error.undeclared)) continue;
+      if (&other != &piece && !also_lacks(other, error.undeclared)) continue;
       left_out.try_emplace(other.key, error.message);
       if (other.owner == function_key(error.undeclared))
         left_out.try_emplace(other.owner, "its header does not declare it");
+      if (!error.undeclared.empty())
+        left_out.try_emplace(lack_key(other.key, error.undeclared), "no header declares it");
     }
   }
 
@@ -188,6 +189,12 @@ std::string BuiltRunner::why_left_out(const std::string& key) const {
 std::string BuiltRunner::why_missing(const Contract& contract) const {
   if (std::string why = why_left_out(header_key(contract.header)); !why.empty())
     return why.substr(why.starts_with("#error ") ? 7 : 0);
+  for (const std::string& callee : contract.callees) {
+    for (const std::string& key : {lack_key(key_of(contract), callee), function_key(callee)}) {
+      if (const std::string why = why_left_out(key); !why.empty())
+        return fmt::format("it calls {}: {}", callee, why);
+    }
+  }
   return why_left_out(function_key(contract.function));
 }
 

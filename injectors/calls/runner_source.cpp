@@ -163,7 +163,7 @@ class CaseWriter {
       body += value(i);
       undo.insert(0, fmt::format("  {};\n", contract_.parameters[i].type->undo));
     }
-    body += "  rb_calling();\n" + text_.call() + "  const int errno_after = rb_returned();\n" + undo;
+    body += call() + "  const int errno_after = rb_returned();\n" + undo;
     if (text_.has_result()) body += "  RB_RESULT(result);\n";
     return body + outcome + "  if (failed) rb_failed(error);\n  if (!rb_defined) return;\n" + checks + "}\n";
   }
@@ -187,6 +187,16 @@ class CaseWriter {
         "  extern __typeof__({0}) rb_make_{1}(const struct rb_value *);\n  rb_building({2});\n  {3} = "
         "rb_make_{1}(rb + {2});\n",
         type.c, number, parameter, variable);
+  }
+
+  // A property that fails has met an assumption that does not hold.
+  std::string call() {
+    if (!is_property(contract_.function)) return "  rb_calling();\n" + text_.call();
+    return "  if (!rb_defined) return;\n  rb_calling();\n" + text_.steps([&](const Clause* claim) {
+      return claim == nullptr
+                 ? "rb_returned(); rb_failed(0); return;"
+                 : fmt::format("rb_returned(); rb_suspect({}); return;", claim - contract_.clauses.data());
+    });
   }
 
   std::string preconditions() {
@@ -236,7 +246,7 @@ class CaseWriter {
     for (size_t i = 0; i < contract_.clauses.size(); ++i) {
       const Clause& clause = contract_.clauses[i];
       const std::string held = clause.when ? fmt::format("rb_held({})", i) : "true";
-      if (clause.is_postcondition()) {
+      if (clause.is_postcondition() && !text_.is_among_steps(clause)) {
         const char* outcome = clause.kind == Kind::ensures      ? "!failed && "
                               : clause.kind == Kind::on_failure ? "failed && "
                                                                 : "";

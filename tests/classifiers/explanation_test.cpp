@@ -152,9 +152,9 @@ TEST_CASE("cases are matched by name, whatever values were added and in whatever
 
 TEST_CASE("a failure rate is the unweighted mean over the targets that have cases") {
   Rates rates;
-  rates.add({{1, 0, 0, 1}});
-  rates.add({{1000}});
-  rates.add({{0, 0, 0, 0, 0, 0, 7}});
+  rates.add("f", {{1, 0, 0, 1}});
+  rates.add("f", {{1000}});
+  rates.add("f", {{0, 0, 0, 0, 0, 0, 7}});
   CHECK(rates.targets() == 2);
   CHECK(rates.of_failure() == 0.25);
 }

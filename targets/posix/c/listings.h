@@ -64,3 +64,10 @@ static inline bool are_glob_matches(char* const* found, int flags) {
   }
   return true;
 }
+
+static inline bool lists_path(const glob_t* found, const char* path) {
+  for (size_t i = 0; i < found->gl_pathc; i++) {
+    if (strcmp(found->gl_pathv[i], path) == 0) return true;
+  }
+  return false;
+}
