@@ -34,6 +34,9 @@ inline constexpr std::string_view replay_form = "replay";
 
 struct Batch {
   static constexpr size_t most_parameters = 64;
+  // From this number on, a batch's cases were not planned but found on the system under test, so that another
+  // system may well get others.
+  static constexpr std::uint64_t first_found = 1ULL << 40;
 
   std::uint64_t number = 0;  // Its place in the whole plan, whatever the job count or shard.
   std::string target;
@@ -54,5 +57,8 @@ struct Batch {
   Tally tally() const;
   bool is_consistent() const;  // Whether every index and number in it is in range.
 };
+
+// Only counts, in Batch::unlisted, all cases but the first `kept` and a few of each finding.
+void list_only(Batch& batch, size_t kept, size_t of_each_finding);
 
 }  // namespace robust

@@ -101,7 +101,10 @@ Changes changes_by_case(const Graded& earlier, const Graded& later, const Counte
       const CaseRow& was = earlier.cases.forms[form].rows[row];
       const CaseRow* is = in_later[form][row];
       if (!was_tried(was.graded)) continue;
-      found.dropped += is == nullptr ? 1 : 0;
+      if (is == nullptr) {
+        const Finding* finding = finding_of(earlier, was);
+        found.dropped += !was.found || (finding != nullptr && finding->defect) ? 1 : 0;
+      }
       if (is == nullptr || is->graded == was.graded) continue;
       auto& [change, kinds, uniform] = by_kind[kind_of(was, *is)];
       if (change.cases == 0) {

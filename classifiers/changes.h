@@ -31,7 +31,7 @@ struct Change {
 
 struct Changes {
   std::vector<Change> changes;
-  std::uint64_t dropped = 0;  // Cases that only the earlier run tried.
+  std::uint64_t dropped = 0;  // Cases that only the earlier run tried: planned ones, and found defects.
 };
 
 // One run's part of a target.

@@ -90,7 +90,7 @@ TargetCases::TargetCases(std::span<const Batch> batches) {
     }
     for (const GradedCase& one : batch.cases) {
       form.rows.push_back(
-          {one.expected, one.graded, outcome_of[one.outcome],
+          {one.expected, one.graded, batch.number >= Batch::first_found, outcome_of[one.outcome],
            one.finding == GradedCase::no_finding ? CaseRow::no_finding : finding_of[one.finding],
            set_of[one.clauses]});
     }

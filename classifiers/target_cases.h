@@ -15,6 +15,7 @@ struct CaseRow {
 
   Expected expected;
   Class graded;
+  bool found;                 // See Batch::first_found.
   std::uint32_t outcome;      // Index into TargetCases::outcomes.
   std::uint32_t finding;      // Index into TargetCases::findings.
   std::uint32_t clauses = 0;  // Index into TargetCases::clause_sets.

@@ -1,21 +1,31 @@
 // Cuts the work of a run into numbered batches, and hands them to the workers.
 #pragma once
 
-#include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "harness/call_worker.h"
 #include "typevalues/plan.h"
+#include "typevalues/search/searcher.h"
 
 namespace robust {
 
 struct PlanOptions {
   Strength strength;
   std::uint64_t random = 0;
+  std::uint64_t seed = 0;
+  bool derives = true;
+};
+
+// What is done once the plan is.
+struct SearchOptions {
+  std::chrono::milliseconds time{0};
+  Algorithm algorithm = best_algorithm;
   std::uint64_t seed = 0;
 };
 
@@ -25,6 +35,7 @@ struct CaseSource {
   std::uint64_t batches = 0;
   std::uint64_t cases = 0;  // About so many in all, for the progress bar.
   std::function<CaseList(std::uint64_t batch, Runner& runner, const CallRun& run)> make;
+  bool is_found = false;  // See Batch::first_found.
 };
 
 // The sources of a run that is planned from its contracts.
@@ -34,21 +45,33 @@ class CallSchedule {
  public:
   // Leaves out what is done or another shard's, and tells the progress bar. A function that the system lacks
   // keeps its batch numbers, so that a shard means the same everywhere.
-  CallSchedule(std::vector<CaseSource> sources, const CallRun& run);
+  CallSchedule(std::vector<CaseSource> sources, const SearchOptions& search, const CallRun& run);
+
+  struct Due {
+    std::uint64_t number = 0;
+    const CaseSource* source = nullptr;
+    std::uint64_t part = 0;  // The batch's place in its source, or the pass of the search.
+    bool is_search = false;
+  };
 
   // Both are safe from any thread.
-  std::optional<std::uint64_t> next();
-  Batch run(std::uint64_t number, Runner& runner) const;
+  std::optional<Due> next();
+  void run(const Due& due, Runner& runner) const;
 
  private:
-  size_t source_of(std::uint64_t number) const;
-  std::uint64_t size_of(std::uint64_t number) const;
+  bool is_searchable(const CaseSource& source) const;
+  void add_search_pass();
+  void announce_from(size_t place) const;
 
   std::vector<CaseSource> sources_;
+  SearchOptions search_;
   const CallRun& run_;
-  std::vector<std::uint64_t> first_batches_;  // Of each source.
-  std::vector<std::uint64_t> due_;
-  std::atomic<size_t> taken_ = 0;
+  bool can_search_ = false;
+  std::mutex mutex_;
+  std::vector<Due> due_;
+  size_t taken_ = 0;
+  std::uint64_t passes_ = 0;
+  std::chrono::steady_clock::time_point deadline_;  // Once there are passes.
 };
 
 }  // namespace robust

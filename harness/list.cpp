@@ -7,6 +7,7 @@
 #include "classifiers/call_verdict.h"
 #include "harness/data_folder.h"
 #include "harness/subcommands.h"
+#include "reports/conditions.h"
 #include "reports/output.h"
 #include "reports/results.h"
 #include "reports/wording.h"
@@ -77,6 +78,9 @@ std::string functions(Suite& suite, const ListOptions& options) {
   Rows rows{{"function", "header", results ? "clauses exercised" : "clauses", "signature"}};
   size_t all = 0;
   size_t exercised = 0;
+  const auto conditions = results ? conditions_in(*results) : std::map<std::string, Conditions>();
+  size_t derived = 0;
+  size_t unreached = 0;
   for (const Contract& contract : suite.contracts_and_properties(options.only)) {
     const TargetResult* result = results ? results->target(contract.function) : nullptr;
     if (results && result == nullptr) continue;
@@ -92,6 +96,13 @@ std::string functions(Suite& suite, const ListOptions& options) {
       if (was_exercised) ++exercised;
       if (options.clauses && !was_exercised) rows.push_back({"", "", "", to_text(clause)});
     }
+    if (const auto own = conditions.find(contract.name()); own != conditions.end()) {
+      derived += own->second.derived;
+      unreached += own->second.unreached.size();
+      for (const std::string& line : own->second.unreached) {
+        if (options.clauses) rows.push_back({"", "", "", line});
+      }
+    }
     rows[row][2] = (results ? fmt::format("{} of ", exercised - before.first) : "") +
                    std::to_string(all - before.second);
   }
@@ -99,8 +110,13 @@ std::string functions(Suite& suite, const ListOptions& options) {
     return text_table(rows) +
            "With --results FILE, it shows how many of each contract's clauses that run exercised.\n";
   return text_table(rows) +
-         fmt::format("The run exercised {} of {} ({}).\n", with_commas(exercised), counted(all, "clause"),
-                     percent(static_cast<double>(exercised) / static_cast<double>(std::max<size_t>(all, 1))));
+         fmt::format(
+             "The run exercised {} of {} ({}).\n", with_commas(exercised), counted(all, "clause"),
+             percent(static_cast<double>(exercised) / static_cast<double>(std::max<size_t>(all, 1)))) +
+         (derived == 0
+              ? ""
+              : fmt::format("It reached {} of {}, in each of which one term decides a clause.\n",
+                            with_commas(derived - unreached), counted(derived, "derived condition")));
 }
 
 int list(const ListOptions& options) {
@@ -126,7 +142,7 @@ Action declare_list(Options& options) {
   options.list("--only", "GLOB,...", given->only, "Only the functions, or the types, of these names");
   options.flag("--types", given->types, "Show the types with their facts and values");
   options.flag("--clauses", given->clauses,
-               "Show the clauses; with --results, those that were not exercised");
+               "Show the clauses; with --results, those not exercised, and the conditions not reached");
   options.text("--results", "FILE", given->results, "Count the clauses that this run exercised");
   return [given] { return list(*given); };
 }

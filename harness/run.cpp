@@ -29,6 +29,9 @@ struct RunOptions {
   std::vector<std::string> only;
   std::string strength;
   std::uint64_t random = 0;
+  bool no_derived = false;
+  std::chrono::milliseconds search_time{0};
+  std::string algorithm{algorithm_names[static_cast<size_t>(best_algorithm)]};
   std::string isolation = "auto";
   std::string preload;
   std::string compiler = "cc";
@@ -40,6 +43,13 @@ struct RunOptions {
   std::string ldflags;
   CampaignOptions campaign{.timeout = 2s, .memory = 1 << 30};
 };
+
+SearchOptions search_of(const RunOptions& options) {
+  if (options.no_derived && options.search_time.count() > 0)
+    throw std::runtime_error("--for searches for derived conditions, which --no-derived leaves out");
+  const auto place = std::ranges::find(algorithm_names, options.algorithm) - algorithm_names.begin();
+  return {options.search_time, static_cast<Algorithm>(place), options.campaign.seed};
+}
 
 Toolchain toolchain_of(const RunOptions& options, const Suite& suite, const std::filesystem::path& data) {
   Toolchain toolchain{split_words(options.compiler),
@@ -69,6 +79,7 @@ std::map<std::string, std::string> settings_of(const RunOptions& options, const 
           {"--only", fmt::format("{}", fmt::join(options.only, ","))},
           {"--strength", options.strength},
           {"--random", std::to_string(options.random)},
+          {"--no-derived", options.no_derived ? "given" : ""},
           {"--cflags", options.cflags},
           {"--ldflags", options.ldflags}};
 }
@@ -110,7 +121,8 @@ int run(const RunOptions& options) {
     throw std::runtime_error(fmt::format("--random: the limit is {}", RandomStreams::max_count));
   if (common.timeout < 100ms || common.timeout > 24h)
     throw std::runtime_error("--timeout: give between 100ms and 24h");
-  const PlanOptions plan{Strength::named(options.strength), options.random, common.seed};
+  const PlanOptions plan{Strength::named(options.strength), options.random, common.seed, !options.no_derived};
+  const SearchOptions search = search_of(options);
   const Isolation isolation = options.isolation == "fork" ? Isolation::fork : Isolation::cheapest;
   const GuestRerun rerun = rerun_of(options);
   const std::filesystem::path data = data_folder();
@@ -141,23 +153,23 @@ int run(const RunOptions& options) {
   const ReproducerWriter reproducers(suite.support(), built, toolchain, launch, rerun, data);
   Survey survey(built, {options.random, common.seed}, isolation);
   const CallRun shared{campaign, built, constants, loaded, reproducers, survey, isolation};
-  CallSchedule schedule(std::move(sources), shared);
+  CallSchedule schedule(std::move(sources), search, shared);
   if (!campaign.store().open_at_reboot().empty())
     spdlog::warn("the machine went down during this run: what was under way is run a case at a time");
   std::shared_mutex turn;
   campaign.work([&](unsigned worker) {
     std::unique_ptr<Runner> runner = worker == 0 ? std::move(first_runner) : nullptr;
-    std::optional<std::uint64_t> batch = schedule.next();
+    std::optional<CallSchedule::Due> batch = schedule.next();
     if (!batch) return;
     if (!runner) runner = std::make_unique<Runner>(launch);
     const std::stop_callback kill(campaign.stop_token(), [&] { runner->kill(); });
     for (; batch; batch = schedule.next()) {
       // Should the machine go down again, only one case may have been under way.
-      const bool is_suspect = campaign.store().open_at_reboot().contains(*batch);
+      const bool is_suspect = campaign.store().open_at_reboot().contains(batch->number);
       std::unique_lock alone(turn, std::defer_lock);
       std::shared_lock together(turn, std::defer_lock);
       is_suspect ? alone.lock() : together.lock();
-      campaign.add(schedule.run(*batch, *runner));
+      schedule.run(*batch, *runner);
     }
   });
   return campaign.end();
@@ -176,6 +188,11 @@ Action declare_run(Options& options) {
                "Every N-way combination of values, or every combination");
   options.count("--random", given->random,
                 "Also N random streams as values of each string, buffer and integer");
+  options.flag("--no-derived", given->no_derived,
+               "Leave out the cases derived from the contracts' conditions");
+  options.duration("--for", given->search_time, "Then search beyond the dictionaries for this long");
+  options.choice("--search", {algorithm_names.begin(), algorithm_names.end()}, given->algorithm,
+                 "The algorithm of that search");
   options.choice("--isolation", {"auto", "fork"}, given->isolation, "fork: a fresh process for every case");
   options.text("--preload", "LIB", given->preload, "Test with this library interposed");
   options.text("--cc", "CC", given->compiler, "The compiler for the runner, and so the C library: musl-gcc");

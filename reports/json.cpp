@@ -1,5 +1,6 @@
 #include "reports/json.h"
 
+#include "reports/conditions.h"
 #include "reports/grouping.h"
 #include "reports/json_fields.h"
 
@@ -62,6 +63,10 @@ std::string report_json(const Results& results) {
     });
     put_targets(json, results);
     put_objects(json, "findings", results.findings());
+    json.key("conditions").objects(conditions_in(results), [&](const auto& entry) {
+      json.field("contract", entry.first).field("derived", entry.second.derived);
+      json.key("unreached").values(entry.second.unreached);
+    });
     put_objects(json, "notes", results.notes());
   });
   return json.text() + '\n';

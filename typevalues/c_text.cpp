@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 namespace robust {
 namespace {
@@ -109,6 +110,34 @@ std::string rename(std::string_view source,
 std::string c_declaration(std::string_view type, std::string_view name) {
   if (type.find_first_of("([") != std::string_view::npos) return fmt::format("__typeof__({}) {}", type, name);
   return fmt::format("{}{}{}", type, type.ends_with('*') ? "" : " ", name);
+}
+
+std::optional<std::string> first_string_in(std::string_view source) {
+  constexpr std::string_view letters = "abfnrtv";
+  constexpr std::string_view controls = "\a\b\f\n\r\t\v";
+  for (const CToken& token : c_tokens(source)) {
+    const size_t opening = token.text.find('"');
+    if (token.kind != CToken::Kind::quoted || !token.text.ends_with('"') || opening + 1 == token.text.size())
+      continue;
+    std::string bytes;
+    const char* end = token.text.end() - 1;
+    for (const char* at = token.text.begin() + opening + 1; at < end;) {
+      if (*at++ != '\\') {
+        bytes += at[-1];
+        continue;
+      }
+      unsigned code = 0;
+      const auto [rest, error] = *at == 'x' ? std::from_chars(at + 1, end, code, 16)
+                                            : std::from_chars(at, std::min(at + 3, end), code, 8);
+      const size_t control = letters.find(*at);
+      bytes += error == std::errc()       ? static_cast<char>(code)
+               : control < letters.size() ? controls[control]
+                                          : *at;
+      at = error == std::errc() ? rest : at + 1;
+    }
+    return bytes;
+  }
+  return std::nullopt;
 }
 
 bool points_to_const(std::string_view type) {

@@ -38,6 +38,9 @@ std::string rename(std::string_view source,
 // `type name`, also where the type's own syntax would surround the name.
 std::string c_declaration(std::string_view type, std::string_view name);
 
+// The bytes of the first string literal, if there is one, with its usual escapes undone.
+std::optional<std::string> first_string_in(std::string_view source);
+
 bool points_to_const(std::string_view type);
 
 // What a C type is, as far as its spelling shows.

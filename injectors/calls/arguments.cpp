@@ -12,7 +12,7 @@ namespace robust {
 Arguments::Arguments(const Contract& contract, Survey& survey, Runner& runner)
     : contract_(contract), survey_(survey), runner_(runner) {
   const RunnerIndex& index = survey.built().index;
-  subject_ = {.number = index.contracts.at(contract.name()), .contract = &contract};
+  subject_.number = index.contracts.at(contract.name());
   for (const Parameter& parameter : contract.parameters) {
     columns_.push_back({&survey.of(*parameter.type, runner)});
     subject_.parameters.push_back({index.types.at(parameter.type->name)});
@@ -68,7 +68,16 @@ Observations Arguments::call(std::span<const std::uint16_t> picks, size_t cases,
   for (const Clause& clause : contract_.clauses)
     reals = std::max(reals, clause.reference.of.size() + clause.reference.gives.size());
   subject_.payload_size = reals * sizeof(real);
+  subject_.purpose = PURPOSE_CALL;
+  subject_.contract = &contract_;
   return runner_.run(subject_, picks, cases, isolation);
+}
+
+Observations Arguments::weigh(std::span<const std::uint16_t> picks, size_t cases, size_t terms) {
+  subject_.payload_size = terms * sizeof(double);
+  subject_.purpose = PURPOSE_WEIGH;
+  subject_.contract = nullptr;
+  return runner_.run(subject_, picks, cases, survey_.isolation());
 }
 
 }  // namespace robust

@@ -32,6 +32,7 @@ class Arguments {
 
   // `picks` holds a number for each case and parameter. No case may have an unusable value.
   Observations call(std::span<const std::uint16_t> picks, size_t cases, Isolation isolation);
+  Observations weigh(std::span<const std::uint16_t> picks, size_t cases, size_t terms);  // Makes no call.
 
  private:
   struct Column {

@@ -18,6 +18,8 @@ using namespace std::chrono_literals;
 using Kind = Clause::Kind;
 
 constexpr std::chrono::milliseconds start_patience = 60s;
+// Without the terms that guard it, a term may never end.
+constexpr std::chrono::milliseconds weighing_timeout = 100ms;
 
 template <typename Item>
 std::uint32_t append(std::vector<std::byte>& message, std::span<const Item> items) {
@@ -167,10 +169,11 @@ Observation::Ending Runner::bury() {
 bool Runner::exchange(Work& work, std::span<const size_t> cases) {
   const Subject& subject = work.subject;
   const size_t width = subject.parameters.size();
-  request header{.survey = subject.contract == nullptr ? 1U : 0U,
+  const auto timeout = subject.purpose == PURPOSE_WEIGH ? weighing_timeout : launch_.timeout;
+  request header{.purpose = subject.purpose,
                  .subject = subject.number,
                  .always_fork = work.isolation == Isolation::fork ? 1U : 0U,
-                 .timeout_ms = static_cast<std::uint32_t>(launch_.timeout.count()),
+                 .timeout_ms = static_cast<std::uint32_t>(timeout.count()),
                  .cases = static_cast<std::uint32_t>(cases.size()),
                  .payload_size = static_cast<std::uint32_t>(subject.payload_size),
                  .parameters = static_cast<std::uint32_t>(width),

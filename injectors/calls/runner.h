@@ -44,14 +44,15 @@ struct Subject {
   };
 
   std::uint32_t number = 0;
-  const Contract* contract = nullptr;  // Null for a survey.
+  enum purpose purpose = PURPOSE_SURVEY;
+  const Contract* contract = nullptr;  // Only for calls.
   std::vector<Parameter> parameters;
   size_t payload_size = 0;  // For each case.
 };
 
 struct Observations {
   std::vector<Observation> seen;
-  std::vector<std::int64_t> facts;  // Of a survey: each case's payload in turn.
+  std::vector<std::int64_t> facts;  // Unless they are calls: each case's payload in turn.
   std::vector<Real> reals;          // Those that `seen` points to.
 };
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "injectors/calls/call_text.h"
+#include "injectors/calls/term_source.h"
 #include "typevalues/made_value.h"
 
 namespace robust {
@@ -152,12 +153,17 @@ class CaseWriter {
     const std::string outcome = text_.outcome();
     const std::string outcome_olds = olds_of("true");
     const std::string checks = postconditions();
+    const std::uint32_t number = index_.contracts.at(contract_.name());
+    const TermSource terms = term_source(contract_, text_, number);
     std::string body =
-        fmt::format("void rb_case_{}(const struct rb_value *rb) {{\n", index_.contracts.at(contract_.name()));
+        fmt::format("{}void rb_case_{}(const struct rb_value *rb) {{\n", terms.function, number);
+    if (terms.is_plain) body += early_weighing(terms);
     if (!contract_.setup.empty()) body += "  rb_building(0);\n" + setup_text(contract_);
     for (const size_t i : parameters_with(contract_, {Setting::first, Setting::none, Setting::in_order}))
       body += value(i);
-    body += "  rb_built();\n" + preconditions() + outcome_olds + olds_ + text_.function_pointer();
+    body += "  rb_built();\n" + preconditions();
+    if (!terms.is_plain) body += "  if (rb_weighing()) " + terms.weighing;
+    body += outcome_olds + olds_ + text_.function_pointer();
     std::string undo;
     for (const size_t i : parameters_with(contract_, {Setting::last})) {
       body += value(i);
@@ -197,6 +203,15 @@ class CaseWriter {
                  ? "rb_returned(); rb_failed(0); return;"
                  : fmt::format("rb_returned(); rb_suspect({}); return;", claim - contract_.clauses.data());
     });
+  }
+
+  // Facts travel with the request, so the values that only they speak of need not be built.
+  std::string early_weighing(const TermSource& terms) const {
+    std::string text = "  if (rb_weighing()) {\n  const bool rb_defined = true;\n";
+    for (size_t i = 0; i < contract_.parameters.size(); ++i) {
+      if ((terms.built >> i & 1) != 0) text += value(i);
+    }
+    return text + "  " + terms.weighing + "  }\n";
   }
 
   std::string preconditions() {

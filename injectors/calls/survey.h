@@ -46,6 +46,7 @@ class Survey {
       : built_(built), random_(random), isolation_(isolation) {}
 
   const BuiltRunner& built() const { return built_; }
+  Isolation isolation() const { return isolation_; }
   const SurveyedType& of(const Type& type, Runner& runner);
   // Fills in all but the name, the index and the data. Gives SurveyedType::bits.
   int probe(const Type& type, std::span<SurveyedValue* const> values, Runner& runner) const;

@@ -22,7 +22,8 @@ static const uint16_t* picks_of(uint32_t number) {
 }
 
 static rb_case* settle_of(uint32_t parameter) {
-  return SHARED->request.survey ? NULL : rb_types[SHARED->request.parameter[parameter].type].settle;
+  const struct request* request = &SHARED->request;
+  return request->purpose == PURPOSE_SURVEY ? NULL : rb_types[request->parameter[parameter].type].settle;
 }
 
 static void choose(uint32_t number) {
@@ -59,7 +60,8 @@ void apply_settings(uint32_t number) {
 
 static void on_call_stack(void) {
   const struct request* request = &SHARED->request;
-  (request->survey ? rb_types[request->subject].survey : rb_contracts[request->subject])(values);
+  (request->purpose == PURPOSE_SURVEY ? rb_types[request->subject].survey
+                                      : rb_contracts[request->subject])(values);
   end_case(ENDING_RETURNED, observed->code);
 }
 
@@ -71,6 +73,8 @@ static void enter_call_stack(void (*function)(void)) {
   enter_stack(function, STACK_START + STACK_SIZE, &resume);
 #endif
 }
+
+void* own_payload(void) { return payload; }
 
 void run_case(uint32_t number) {
   choose(number);
@@ -98,6 +102,7 @@ static bool is_bystander(void) { return rung == RUNG_FORK && RAW(getpid) != case
 
 void end_case(enum ending ending, int code) {
   if (is_bystander()) end_process(code);
+  skip_term();
   observed->code = code;
   __atomic_store_n(&observed->ending, ending, __ATOMIC_RELEASE);
   if (rung == RUNG_FORK) end_process(0);

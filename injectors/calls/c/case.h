@@ -44,6 +44,12 @@ void rb_real(long double number, int digits);
 
 void rb_facts(const int64_t* facts, size_t size);
 
+// In place of the call, where rb_weighing() says so: evaluates each of the contract's terms.
+typedef double rb_term(const struct rb_value* values, void* const* built, bool defined, int number);
+bool rb_weighing(void);
+_Noreturn void rb_weigh(rb_term* term, const struct rb_value* values, void* const* built, bool defined);
+double rb_gap(long double left, long double right);
+
 // For plain.h and overrides.h.
 _Noreturn void rb_give_up(void);
 long rb_system_call(long number, long a, long b, long c, long d, long e, long f);  // Sets errno.
@@ -68,3 +74,21 @@ size_t rb_find(const void* bytes, int byte, size_t size);  // Its offset, or `si
 #define RB_REAL(x, into) (*(double*)(into) = RB_ONLY(REAL, x), (into)[1] = RB_IS_REAL(x))
 #define RB_DIGITS(x) \
   _Generic((x), float: __FLT_MANT_DIG__, double: __DBL_MANT_DIG__, long double: __LDBL_MANT_DIG__, default: 0)
+
+#define RB_UNWEIGHED 0x1p1023
+#define RB_IS_POINTER(x) (__builtin_classify_type(x) == 5)
+#define RB_NUMBER(x)                                                                \
+  ({                                                                                \
+    __auto_type rb_x = (0, x);                                                      \
+    (long double)__builtin_choose_expr(RB_IS_POINTER(rb_x), (uintptr_t)rb_x, rb_x); \
+  })
+#define RB_GAP(left, right) rb_gap(RB_NUMBER(left), RB_NUMBER(right))
+// Terms are weighed too seldom to repay their optimisation.
+#ifdef __clang__
+#define RB_UNOPTIMISED __attribute__((optnone))
+#else
+#define RB_UNOPTIMISED __attribute__((optimize("O0")))
+#endif
+#define RB_TERMS(name)                                                                                  \
+  RB_UNOPTIMISED static double name(const struct rb_value* rb, void* const* rb_values, bool rb_defined, \
+                                    int rb_number)

@@ -110,6 +110,7 @@ void report_signal(int signal, siginfo_t* info, void* context);
 bool have_same_settings(uint32_t first, uint32_t second);
 void apply_settings(uint32_t number);
 void run_case(uint32_t number);
+void* own_payload(void);
 // How a fuzzer's entry point, which chooses the values itself, runs a case or a survey in its own process.
 struct steering {
   long (*system_call)(long number, const long* arguments);  // For those of values and conditions.
@@ -121,6 +122,9 @@ _Noreturn void abandon_case(enum rung needed);
 bool case_is_undefined(const struct observation* observation);
 bool case_may_wait(const struct observation* observation);
 bool any_holds(const struct observation* observation, const struct clause_set* clauses);
+
+// weighing.c
+void skip_term(void);  // Returns only if no term is being weighed.
 
 // fixture.c
 void make_fixture(void);

@@ -36,10 +36,12 @@ struct value_entry {
   uint32_t size;
 };
 
+enum purpose { PURPOSE_CALL, PURPOSE_SURVEY, PURPOSE_WEIGH };
+
 struct request {
   uint32_t size;
-  uint32_t survey;  // Whether `subject` is a type whose values are to be probed, or else a contract.
-  uint32_t subject;
+  uint32_t purpose;
+  uint32_t subject;  // A type for a survey, and else a contract.
   uint32_t always_fork;
   uint32_t timeout_ms;
   uint32_t cases;
@@ -95,7 +97,8 @@ struct real {
   uint8_t kind, negative, digits;
 };
 
-// Followed by an observation for each case, and then by each case's payload: its reals, or a survey's facts.
+// Followed by an observation for each case, and then by each case's payload: its reals, a survey's facts,
+// or a double for each term that was weighed.
 struct reply {
   uint32_t cases;
   uint32_t spent;  // A case has changed the runner itself, which now exits.
