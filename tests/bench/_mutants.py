@@ -14,6 +14,17 @@ BYTES = re.compile(r"(void|char|unsigned char|wchar_t) \*$")
 UNWRAPPABLE = {"setjmp", "_setjmp", "vfork", "getcontext", "dlsym", "dladdr", "syscall", "getauxval"}
 
 
+def describe(mutant):
+    fault, output = mutant
+    return FAULTS[fault] + (f" {output + 1}" if fault >= 3 else "")
+
+
+def trigger(mutant):
+    """The same for mutants that change the same calls: those with an error, a result, or a write to one output."""
+    fault, output = mutant
+    return ("error", "error", "result", output, output)[fault]
+
+
 @dataclass
 class Prototype:
     name: str

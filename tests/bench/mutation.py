@@ -1,4 +1,4 @@
-"""The share of generated interface faults that a run catches as a new defect of the faulty function.
+"""The share of generated interface faults that a run catches as a defect of the faulty function.
 
     scripts/bench mutation [GLOB,...] [OPTION OF `robust run`...]
 """
@@ -6,10 +6,65 @@
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from pathlib import Path
 
 import _mutants
 import _runs
+
+
+class Trial:
+    """One choice of cases, and the defects that they show without any mutant."""
+
+    def __init__(self, results, options, globs):
+        self.results, self.options = results, options
+        _runs.run(results, *options, only=globs)
+        self.clean = _runs.report(results)
+        self.known = {finding["id"]: finding["cases"] for finding in self.clean["findings"] if finding["defect"]}
+
+    def mutate(self, library, mutant, names, announce=False):
+        fault, output = mutant
+        setting = f"MUTATION={fault}{output}{int(announce)}"
+        _runs.run(self.results, *self.options, "--preload", library, "--env", setting, only=names)
+
+    def catches(self, library, mutant, names):
+        """The functions with a new defect, and those with more failing cases in one that they already have."""
+        self.mutate(library, mutant, names)
+        defects = [finding for finding in _runs.report(self.results)["findings"] if finding["defect"]]
+        new = {finding["target"] for finding in defects if finding["id"] not in self.known}
+        grown = {finding["target"] for finding in defects if finding["cases"] > self.known.get(finding["id"], 0)}
+        return new, grown - new
+
+    def changes(self, library, mutant, names):
+        """For each function, what was expected of the calls that the mutant changes."""
+        changed = {name: set() for name in names}
+        if names:
+            self.mutate(library, mutant, names, announce=True)
+            for target, _, expected, _, outcome in _runs.cases(self.results):
+                if outcome in ("SIGILL", "SIGTRAP"):
+                    changed[target].add(expected)
+        return changed
+
+
+@dataclass(order=True)
+class Survivor:
+    name: str
+    fault: str
+    only_undefined: bool
+
+
+def print_score(caught, grown, survivors, inert, functions):
+    for header in sorted(set(caught) | set(survivors)):
+        total = caught[header] + len(survivors[header])
+        print(f"{header:18} {caught[header]:4} of {total:4}  {caught[header] / total:6.1%}")
+        for survivor in sorted(survivors[header]):
+            print(f"    {survivor.name}: {survivor.fault}{' (in undefined calls alone)' * survivor.only_undefined}")
+    missed = [survivor.only_undefined for listed in survivors.values() for survivor in listed]
+    killed, total = caught.total(), caught.total() + len(missed)
+    print(f"mutation score: {killed} of {total}, {killed / total:.1%}, in {functions} functions")
+    print(f"{grown} of those caught add cases to a real defect; without them it is {(killed - grown) / total:.1%}")
+    print(f"{sum(missed)} survivors change undefined calls alone; of the other mutants it is {killed / (total - sum(missed)):.1%}")
+    print(f"{inert} more mutants change no call and are left out")
 
 
 def main():
@@ -17,49 +72,30 @@ def main():
     globs = arguments.pop(0).split(",") if arguments and not arguments[0].startswith("-") else []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        results = folder / "results"
-        options = ["--timeout", "300ms", *arguments]
-        _runs.run(results, *options, only=globs)
-        clean = _runs.report(results)
-        known = {finding["id"] for finding in clean["findings"] if finding["defect"]}
-        header_of = {target["name"]: target["header"] for target in clean["targets"] if target["cases"] > 0}
+        whole = Trial(folder / "results", ["--timeout", "300ms", *arguments], globs)
+        header_of = {target["name"]: target["header"] for target in whole.clean["targets"] if target["cases"] > 0}
         headers = set(header_of.values())
         functions = _mutants.prototypes(folder, headers, header_of)
         library = _mutants.build(folder, headers, functions)
-
-        def mutate(names, fault, output, announce):
-            _runs.run(results, *options, "--preload", library, "--env", f"MUTATION={fault}{output}{announce}", only=names)
 
         passes = defaultdict(set)
         for function in functions.values():
             for mutant in function.mutants():
                 passes[mutant].add(function.name)
-        caught, survivors, inert = Counter(), defaultdict(list), 0
-        for (fault, output), names in sorted(passes.items()):
-            mutate(names, fault, output, 0)
-            findings = _runs.report(results)["findings"]
-            found = {finding["target"] for finding in findings if finding["defect"] and finding["id"] not in known}
-            caught.update(header_of[name] for name in found)
-            changed = defaultdict(set)
-            if names - found:
-                mutate(names - found, fault, output, 1)
-                for target, _, expected, _, outcome in _runs.cases(results):
-                    if outcome in ("SIGILL", "SIGTRAP"):
-                        changed[target].add(expected)
-            inert += len(names - found) - len(changed)
-            for name, expectations in changed.items():
-                what = _mutants.FAULTS[fault] + (f" {output + 1}" if fault >= 3 else "")
-                survivors[header_of[name]].append((name, what, expectations == {"undefined"}))
-
-    for header in sorted(set(caught) | set(survivors)):
-        total = caught[header] + len(survivors[header])
-        print(f"{header:18} {caught[header]:4} of {total:4}  {caught[header] / total:6.1%}")
-        for name, what, only_undefined in sorted(survivors[header]):
-            print(f"    {name}: {what}{' (in undefined calls alone)' * only_undefined}")
-    missed = [only_undefined for listed in survivors.values() for _, _, only_undefined in listed]
-    total = caught.total() + len(missed)
-    print(f"mutation score: {caught.total()} of {total}, {caught.total() / total:.1%}, in {len(functions)} functions")
-    print(f"{sum(missed)} survivors change undefined calls alone; {inert} more mutants change no call and are left out")
+        caught, grown, survivors, inert = Counter(), 0, defaultdict(list), 0
+        changes = defaultdict(dict)  # Two faults that change the same calls share what is known of them.
+        for mutant, names in sorted(passes.items()):
+            changed = changes[_mutants.trigger(mutant)]
+            live = {name for name in names if changed.get(name) != set()}
+            new, larger = whole.catches(library, mutant, live) if live else (set(), set())
+            caught.update(header_of[name] for name in new | larger)
+            grown += len(larger)
+            rest = names - new - larger
+            changed.update(whole.changes(library, mutant, rest - changed.keys()))
+            inert += sum(not changed[name] for name in rest)
+            for name in filter(changed.get, rest):
+                survivors[header_of[name]].append(Survivor(name, _mutants.describe(mutant), changed[name] == {"undefined"}))
+    print_score(caught, grown, survivors, inert, len(functions))
 
 
 main()
