@@ -80,6 +80,7 @@ static inline struct addrinfo* tail_of_address_list(struct addrinfo* list) {
 }
 
 static inline bool is_own_lookup_message(const char* message, int code) {
-  return strcmp(message, gai_strerror(code == EAI_NONAME ? EAI_MEMORY : EAI_NONAME)) != 0 &&
+  return strcmp(message, gai_strerror(code)) == 0 &&
+         strcmp(message, gai_strerror(code == EAI_NONAME ? EAI_MEMORY : EAI_NONAME)) != 0 &&
          strcmp(message, gai_strerror(12345)) != 0;
 }

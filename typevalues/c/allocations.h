@@ -71,3 +71,13 @@ static inline size_t saturated_product(size_t count, size_t size) {
   size_t product;
   return __builtin_mul_overflow(count, size, &product) ? SIZE_MAX : product;
 }
+
+// A library keeps its lists in the blocks that were given back, and taking those again walks the lists.
+static inline bool heap_is_usable(void) {
+  for (size_t size = 24; size < 1500; size += size < 256 ? 16 : 256) {
+    for (int count = 0; count < 4; count++) {
+      if (malloc(size) == NULL) return false;
+    }
+  }
+  return true;
+}

@@ -36,4 +36,10 @@ static inline bool offers_library_function(void* object) {
 
 static inline bool has_linker_error(void) { return dlerror() != NULL; }
 
+// The same failure gives the same message.
+static inline bool tells_of_missing_file(const char* message) {
+  const char* kept = copy_of(message, strlen(message) + 1);
+  return dlopen("./missing.so", RTLD_NOW) == NULL && strcmp(kept, dlerror()) == 0;
+}
+
 static inline bool is_one_line(const char* text) { return *text != '\0' && text[strlen(text) - 1] != '\n'; }

@@ -43,10 +43,18 @@ static inline unsigned* holding_seed(unsigned* state, unsigned seed) {
 
 static inline int first_rand_r(unsigned seed) { return rand_r(&seed); }
 
+void* rand48_data_in_use;
+
 static inline void* seeded_rand48_data(long seed) {
-  void* data = calloc(1, sizeof(struct drand48_data));
-  require(data != NULL && srand48_r(seed, data) == 0);
-  return data;
+  rand48_data_in_use = guarded(sizeof(struct drand48_data));
+  require(srand48_r(seed, rand48_data_in_use) == 0);
+  return rand48_data_in_use;
+}
+
+static inline long next_from_rand48_data(void) {
+  long number = -1;
+  lrand48_r(rand48_data_in_use, &number);
+  return number;
 }
 
 long released_keys;

@@ -7,10 +7,11 @@
 struct iconv_variables {
   char *in, *out;
   size_t in_left, out_left;
+  size_t beyond;  // Shows a write past the last.
 } iconv_variables;
 
 static inline char** iconv_input(const char* in, char* out, size_t room) {
-  iconv_variables = (struct iconv_variables){(char*)in, out, coded_size, room};
+  iconv_variables = (struct iconv_variables){(char*)in, out, coded_size, room, 0};
   return &iconv_variables.in;
 }
 
@@ -19,7 +20,8 @@ static inline char** iconv_input(const char* in, char* out, size_t room) {
 
 static inline bool iconv_moved(const char* in, size_t taken, const char* out, size_t room, size_t given) {
   return iconv_variables.in == in + taken && iconv_variables.in_left == coded_size - taken &&
-         iconv_variables.out == out + given && iconv_variables.out_left == room - given;
+         iconv_variables.out == out + given && iconv_variables.out_left == room - given &&
+         iconv_variables.beyond == 0;
 }
 
 static inline bool iconv_moved_in_step(const char* in, const char* out, size_t room) {

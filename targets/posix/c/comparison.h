@@ -30,3 +30,12 @@ static inline bool is_unwritten(const void* bytes, size_t size) {
 
 // For `old(saved(p, n))`.
 static inline const void* saved(const void* bytes, size_t size) { return copy_of(bytes, size); }
+
+// For what the Linux manual says of the C library, by which it means this one.
+static inline bool is_glibc(void) {
+#ifdef __GLIBC__
+  return true;
+#else
+  return false;
+#endif
+}

@@ -20,13 +20,7 @@
   })
 
 // POSIX does not say where the network databases are. The Linux manual names these files for glibc.
-static inline bool follows_network_files(void) {
-#ifdef __GLIBC__
-  return true;
-#else
-  return false;
-#endif
-}
+static inline bool follows_network_files(void) { return is_glibc(); }
 
 // Cuts a line into `fields`, and returns their end. Only files with colons have empty fields.
 static inline char** split_row(char* line, bool colons, char** fields) {

@@ -224,3 +224,5 @@ static inline int spawn_priority(const posix_spawnattr_t* attributes) {
   posix_spawnattr_getschedparam(attributes, &parameters);
   return parameters.sched_priority;
 }
+
+static inline long host_identifier(void) { return gethostid(); }

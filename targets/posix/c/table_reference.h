@@ -55,12 +55,9 @@ static inline bool is_element_with_key(const void* element, const void* key, con
   return offset < count * width && offset % width == 0 && key_of(element) == key_of(key);
 }
 
-size_t element_counter;
+size_t* element_counter;
 
-static inline size_t* counter_at(size_t count) {
-  element_counter = count;
-  return &element_counter;
-}
+static inline size_t* counter_at(size_t count) { return element_counter = OBJECT(size_t, count); }
 
 static inline const void* element_in_node(const void* node) { return *(const void* const*)node; }
 
