@@ -18,4 +18,8 @@ std::string filled(std::string_view pattern, const std::map<std::string_view, st
   return text.append(pattern);
 }
 
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
 }  // namespace robust

@@ -1,16 +1,13 @@
 // Paths in the root of a system, which may be this machine's or an unpacked release.
 #pragma once
 
-#include <array>
 #include <filesystem>
 #include <optional>
 
+#include "sandbox/c/root_content.h"
 #include "sandbox/descriptor.h"
 
 namespace robust {
-
-// The folders of the root that every sandbox shows.
-inline constexpr std::array system_folders{"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"};
 
 // These two compare names only. A folder is below itself.
 bool is_below(const std::filesystem::path& path, const std::filesystem::path& folder);

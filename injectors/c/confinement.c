@@ -20,6 +20,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "../../sandbox/c/root_content.h"
+
 // Linux 5.12's mount_setattr, which older C libraries do not declare.
 enum { SET_MOUNT_ATTRIBUTES = 442, RECURSIVELY = 0x8000, READ_ONLY = 1, NO_SETUID = 2, NO_DEVICES = 4 };
 
@@ -62,13 +64,14 @@ static void plan(const char* root, const char* inside) {
 }
 
 static void plan_system(const char* root) {
-  static const char* const folders[] = {"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64"};
-  for (size_t i = 0; i < sizeof folders / sizeof *folders; ++i) {
+  for (size_t i = 0; i < sizeof system_folders / sizeof *system_folders; ++i) {
     const size_t before = shown_count;
-    plan(root, folders[i]);
+    plan(root, system_folders[i]);
     if (shown_count == before)
-      shown[shown_count++] = (struct shown){folders[i], NULL, path_from("usr", folders[i])};
+      shown[shown_count++] = (struct shown){system_folders[i], NULL, path_from("usr", system_folders[i])};
   }
+  for (size_t i = 0; i < sizeof shared_settings / sizeof *shared_settings; ++i)
+    plan(root, shared_settings[i]);
 }
 
 static void restrict_mount(const char* path, unsigned flags, uint64_t attributes) {
@@ -120,20 +123,17 @@ static int copy_entry(const char* path, const struct stat* status, int kind, str
          close(from) != 0;
 }
 
-static void add_devices(void) {
-  static const char* const devices[] = {"/dev/null",    "/dev/zero",   "/dev/full",
-                                        "/dev/urandom", "/dev/random", "/dev/tty"};
-  for (size_t i = 0; i < sizeof devices / sizeof *devices; ++i) {
-    show(&(struct shown){devices[i], path_from("/host", devices[i]), NULL}, READ_ONLY | NO_SETUID);
+static void add_fixtures(void) {
+  for (size_t i = 0; i < sizeof shared_devices / sizeof *shared_devices; ++i) {
+    show(&(struct shown){shared_devices[i], path_from("/host", shared_devices[i]), NULL},
+         READ_ONLY | NO_SETUID);
   }
   mount_new("/dev/pts", "devpts", 0, "newinstance,ptmxmode=0666,max=64");
-  static const char* const links[][2] = {{"pts/ptmx", "/dev/ptmx"},
-                                         {"/proc/self/fd", "/dev/fd"},
-                                         {"fd/0", "/dev/stdin"},
-                                         {"fd/1", "/dev/stdout"},
-                                         {"fd/2", "/dev/stderr"}};
-  for (size_t i = 0; i < sizeof links / sizeof *links; ++i)
-    must(symlink(links[i][0], links[i][1]) == 0, links[i][1]);
+  mkdir("/etc", 0755);
+  for (size_t i = 0; i < sizeof made_up_files / sizeof *made_up_files; ++i)
+    write_text(made_up_files[i][0], made_up_files[i][1]);
+  for (size_t i = 0; i < sizeof made_up_links / sizeof *made_up_links; ++i)
+    must(symlink(made_up_links[i][1], made_up_links[i][0]) == 0, made_up_links[i][0]);
 }
 
 static void build_root(const char* folder, const char* content) {
@@ -145,17 +145,9 @@ static void build_root(const char* folder, const char* content) {
     mount_new(scratch[i], "tmpfs", MS_NODEV, "size=256m,nr_inodes=16384,mode=0755");
   content_length = strlen(content);
   must(chdir(folder) == 0 && nftw(content, copy_entry, 16, FTW_PHYS) == 0, "copying the folder");
-  add_devices();
+  add_fixtures();
   // Read-only, because root's settings in /proc/sys ask for no capability.
   mount_new("/proc", "proc", MS_RDONLY | MS_NODEV | MS_NOEXEC, NULL);
-  mkdir("/etc", 0755);
-  write_text("/etc/passwd",
-             "root:x:0:0:root:/root:/bin/sh\nuser:x:1000:1000:user:/tmp:/bin/sh\n"
-             "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n");
-  write_text("/etc/group", "root:x:0:\nuser:x:1000:\nnogroup:x:65534:\n");
-  write_text("/etc/hosts", "127.0.0.1 localhost\n127.0.1.1 sandbox\n::1 localhost ip6-localhost\n");
-  write_text("/etc/networks", "loopback 127.0.0.0\n");
-  write_text("/etc/nsswitch.conf", "hosts: files\nnetworks: files\n");
   for (size_t i = 0; i < shown_count; ++i) show(&shown[i], READ_ONLY | NO_SETUID | NO_DEVICES);
   must(umount2("/host", MNT_DETACH) == 0, "leaving the host's root");
   restrict_mount("/", 0, READ_ONLY);

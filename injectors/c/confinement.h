@@ -2,7 +2,7 @@
 #pragma once
 
 struct confinement {
-  const char* system_root;  // Its /usr, /lib and the like are shown, and so are the paths in /etc below.
+  const char* system_root;  // Its /usr, /lib and the like are shown, with what they need of its /etc.
   char* const* visible;     // Paths that are shown read-only, if they exist. A null ends the list.
   const char* folder;       // Becomes the current folder. Like /tmp, it is in memory.
   const char* content;      // The folder on the host of which that starts as a copy.

@@ -6,6 +6,7 @@
 
 #include "injectors/calls/call_text.h"
 #include "injectors/calls/reproducer_case.h"
+#include "injectors/confinement.h"
 #include "injectors/quoting.h"
 #include "injectors/text_template.h"
 #include "sandbox/files.h"
@@ -13,10 +14,6 @@
 
 namespace robust {
 namespace {
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  return text.replace(text.find(from), from.size(), to);
-}
 
 // It shares a translation unit with the support functions, which may have any name.
 std::string with_private_names(const std::string& source) {
@@ -48,8 +45,8 @@ ReproducerWriter::ReproducerWriter(const Support& support, const BuiltRunner& bu
   script_ = read_file(own / (rerun_.kernel.empty() ? "run.sh.in" : "run_in_guest.sh.in"));
   fixed_files_["reproducer.h"] = replaced(read_file(own / "c/reproducer.h"), "../../../c/", "");
   fixed_files_["system.sh"] = read_file(own / "system.sh");
-  fixed_files_["confinement.h"] = read_file(data / "injectors/c/confinement.h");
-  fixed_files_["confinement.c"] = with_private_names(read_file(data / "injectors/c/confinement.c"));
+  fixed_files_.merge(confinement_sources(data));
+  fixed_files_["confinement.c"] = with_private_names(fixed_files_["confinement.c"]);
   const std::string preload = toolchain.preload.empty() ? "" : read_file(toolchain.preload);
   for (const std::string& name : instruments_.names()) {
     if (name.starts_with("plain_") && preload.find(name.substr(6) + '\0') != std::string::npos)

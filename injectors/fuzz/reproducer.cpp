@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "injectors/confinement.h"
 #include "injectors/quoting.h"
 #include "injectors/text_template.h"
-#include "sandbox/confine/layout.h"
 #include "sandbox/files.h"
 
 namespace robust {
@@ -61,10 +61,7 @@ std::string environment_of(const Stage& stage, const Invocation& invocation) {
 
 std::vector<std::string> visible_paths(const Stage& stage) {
   std::vector<std::string> paths;
-  for (const confine::Entry& entry : confine::plan_layout({.system_root = stage.system_root})) {
-    if (entry.kind == confine::Entry::Kind::system && entry.inside.starts_with("/etc/"))
-      paths.push_back(entry.inside);
-  }
+  paths.reserve(stage.visible.size());
   for (const Visible& visible : stage.visible) paths.push_back(visible.inside);
   return paths;
 }
@@ -90,32 +87,16 @@ std::string preparation(const Stage& stage, const Invocation& invocation,
 }
 
 void add_sources(const fs::path& data, std::map<std::string, std::string>& files) {
-  for (const char* name : {"replay.c",
-                           "watch.c",
-                           "watch.h",
-                           "activity.c",
-                           "activity.h",
-                           "crashes.c",
-                           "crashes.h",
-                           "tasks.c",
-                           "tasks.h",
-                           "terminal.c",
-                           "terminal.h",
-                           "output.c",
-                           "output.h",
-                           "observation.h",
-                           "registers.h",
-                           "machine.h",
-                           "machine_x86_64.h",
-                           "machine_aarch64.h",
-                           "../../c/tracing.h",
-                           "../../c/confinement.c",
-                           "../../c/confinement.h"}) {
+  for (const char* name :
+       {"replay.c", "watch.c", "watch.h", "activity.c", "activity.h", "crashes.c", "crashes.h", "tasks.c",
+        "tasks.h", "terminal.c", "terminal.h", "output.c", "output.h", "observation.h", "registers.h",
+        "machine.h", "machine_x86_64.h", "machine_aarch64.h", "../../c/tracing.h"}) {
     std::string text = read_file(data / "injectors/fuzz/c" / name);
     constexpr std::string_view elsewhere = "../../c/";
     if (const size_t at = text.find(elsewhere); at != std::string::npos) text.erase(at, elsewhere.size());
     files["replay/" + fs::path(name).filename().string()] = std::move(text);
   }
+  for (auto& [name, source] : confinement_sources(data)) files["replay/" + name] = std::move(source);
 }
 
 }  // namespace

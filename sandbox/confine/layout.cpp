@@ -9,6 +9,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "sandbox/c/root_content.h"
 #include "sandbox/confine/identity.h"
 #include "sandbox/files.h"
 #include "sandbox/system_root.h"
@@ -18,24 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Kind = Entry::Kind;
-
-// What libraries and interpreters need from /etc. None of it tells of the machine or its users.
-constexpr std::array shared_settings{"alternatives",
-                                     "ld.so.cache",
-                                     "ld-musl-x86_64.path",
-                                     "ld-musl-aarch64.path",
-                                     "services",
-                                     "protocols",
-                                     "rpc",
-                                     "locale.alias",
-                                     "os-release",
-                                     "terminfo",
-                                     "magic",
-                                     "mime.types",
-                                     "groff",
-                                     "fonts",
-                                     "ssl/certs",
-                                     "ssl/openssl.cnf"};
 
 void add_system(std::vector<Entry>& entries, const fs::path& root) {
   const auto share = [&](const fs::path& inside) {
@@ -55,41 +38,15 @@ void add_system(std::vector<Entry>& entries, const fs::path& root) {
   }
   if (entries.empty())
     throw std::runtime_error(root.string() + " is not the root of a system: it has no /usr");
-  for (const char* name : shared_settings) share(fs::path("/etc") / name);
+  for (const char* name : shared_settings) share(name);
 }
 
-void add_identity(std::vector<Entry>& entries) {
-  const auto file = [&](const char* path, const std::string& text) {
-    entries.push_back({Kind::file, path, text});
-  };
-  file("/etc/passwd", fmt::format("root:x:0:0:root:/root:/bin/sh\n"
-                                  "user:x:{0}:{0}:user:/tmp:/bin/sh\n"
-                                  "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
-                                  sandbox_user));
-  file("/etc/group", fmt::format("root:x:0:\nuser:x:{}:\nnogroup:x:65534:\n", sandbox_user));
-  file("/etc/hosts", "127.0.0.1 localhost\n127.0.1.1 sandbox\n::1 localhost ip6-localhost\n");
-  file("/etc/networks", "loopback 127.0.0.0\n");
-  file("/etc/shells", "/bin/sh\n");
-  std::string sources;
-  for (const char* database : {"passwd", "group", "hosts", "networks", "protocols", "services", "rpc"}) {
-    sources += fmt::format("{}: files\n", database);
-  }
-  file("/etc/nsswitch.conf", sources);
-  entries.push_back({Kind::link, "/etc/mtab", "/proc/self/mounts"});
-}
-
-void add_devices(std::vector<Entry>& entries) {
-  for (const char* path :
-       {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}) {
-    entries.push_back({Kind::device, path, path});
-  }
+void add_fixtures(std::vector<Entry>& entries) {
+  for (const auto& [path, content] : made_up_files) entries.push_back({Kind::file, path, content});
+  for (const auto& [path, target] : made_up_links) entries.push_back({Kind::link, path, target});
+  for (const char* path : shared_devices) entries.push_back({Kind::device, path, path});
   entries.push_back({Kind::file_system, "/dev/pts", "devpts", "newinstance,ptmxmode=0666,mode=0620,max=64"});
   entries.push_back({Kind::file_system, "/dev/mqueue", "mqueue"});
-  entries.push_back({Kind::link, "/dev/ptmx", "pts/ptmx"});
-  entries.push_back({Kind::link, "/dev/fd", "/proc/self/fd"});
-  entries.push_back({Kind::link, "/dev/stdin", "/proc/self/fd/0"});
-  entries.push_back({Kind::link, "/dev/stdout", "/proc/self/fd/1"});
-  entries.push_back({Kind::link, "/dev/stderr", "/proc/self/fd/2"});
 }
 
 fs::path place_of(const fs::path& inside) {
@@ -197,8 +154,7 @@ void for_each_to_copy(const fs::path& top,
 std::vector<Entry> plan_layout(const Policy& policy) {
   std::vector<Entry> wanted;
   add_system(wanted, policy.system_root);
-  add_identity(wanted);
-  add_devices(wanted);
+  add_fixtures(wanted);
   for (const Scratch& scratch : policy.scratch) {
     // To tmpfs, 0 means no limit.
     wanted.push_back({Kind::file_system, place_of(scratch.inside), "tmpfs",

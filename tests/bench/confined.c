@@ -6,7 +6,7 @@
 
 int main(int argc, char** argv) {
   if (argc < 3) return 125;
-  char* const visible[] = {"/etc/alternatives", "/etc/ld.so.cache", "/etc/groff", NULL};
+  char* const visible[] = {NULL};
   confine(&(struct confinement){"/", visible, "/work", argv[1]});
   execvp(argv[2], argv + 2);
   return 127;

@@ -216,8 +216,7 @@ int main(int count, char** arguments) {
   char *self = realpath(count > 3 ? arguments[2] : "/proc/self/exe", NULL),
        *preload = *named != '\0' ? realpath(named, NULL) : "";
   if (preload == NULL) return account_verdict(125, "there is no ", named);
-  char* usual[] = {
-      self, "/etc/ld.so.cache", "/etc/services", "/etc/protocols", VISIBLE * preload ? preload : NULL, NULL};
+  char* usual[] = {self, VISIBLE * preload ? preload : NULL, NULL};
   char** visible = account_extend(usual, more, true);
   account_leave_root(account_extend(visible, (char*[]){(char*)root, NULL}, true));
   if (!CONTAINED || root[1] != '\0' || account_can_confine()) {
