@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "tests/sandbox/canaries.h"
+#include "tests/sandbox/locked_down.h"
 #include "tests/testing.h"
 
 using namespace robust;
@@ -14,9 +15,8 @@ using Words = std::vector<std::string>;
 
 const TemporaryFolder& built() {
   static const TemporaryFolder folder;
-  if (!fs::exists(folder / "refuse")) {
+  if (!fs::exists(folder / "misbehave.so")) {
     compile("sandbox/misbehave.c", folder / "misbehave.so", {"-DLIBRARY", "-shared", "-fPIC", "-pthread"});
-    compile("sandbox/without_namespaces.c", folder / "refuse", {"-lseccomp"});
   }
   return folder;
 }
@@ -84,7 +84,9 @@ TEST_CASE("a library cannot reach a file, a device, a listener or a process of t
   check_host_is_out_of_reach({});
 }
 
-TEST_CASE("nor can it where namespaces are refused") { check_host_is_out_of_reach({built() / "refuse"}); }
+TEST_CASE("nor can it where namespaces are refused, with an old or the oldest usable Landlock") {
+  for (const int abi : {4, 2}) check_host_is_out_of_reach(locked_down(built().path(), abi));
+}
 
 TEST_CASE("a library cannot exhaust processes, disk or memory") {
   CHECK(verdict_of({}, "breed") == "pass,ok");

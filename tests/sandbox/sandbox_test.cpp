@@ -6,6 +6,7 @@
 
 #include "tests/sandbox/canaries.h"
 #include "tests/sandbox/confined.h"
+#include "tests/sandbox/locked_down.h"
 #include "tests/testing.h"
 
 using namespace robust;
@@ -366,8 +367,7 @@ TEST_CASE("it holds for a container's root, who may not mount") {
 }
 
 TEST_CASE("where namespaces are refused, Landlock stands in for any user") {
-  const TemporaryFolder folder;
-  const std::string refuse = compile("sandbox/without_namespaces.c", folder / "refuse", {"-lseccomp"});
-  repeat("[landlock],[either]", {refuse});
-  repeat("[landlock],[either]", as_ordinary_user({refuse}));
+  const TemporaryFolder folder("/tmp");
+  repeat("[landlock],[either]", locked_down(folder.path()));
+  repeat("[landlock],[either]", as_ordinary_user(locked_down(folder.path())));
 }
