@@ -13,7 +13,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 set(CMAKE_C_FLAGS_RELEASE "-O2")
 
-option(ROBUST_WERROR "Treat compiler warnings as errors" OFF)
+option(ROBUST_WERROR "Treat compiler warnings as errors" $ENV{ROBUST_WERROR})
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 warns falsely inside std::string's operator+.
@@ -53,6 +53,10 @@ add_subdirectory(classifiers)
 add_subdirectory(injectors)
 add_subdirectory(reports)
 add_subdirectory(harness)
+
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+include(scripts/packages/cpack.cmake)
 
 option(ROBUST_TESTS "Build the tests" OFF)
 if(ROBUST_TESTS)

@@ -19,8 +19,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/capacity.h"
 #include "harness/command_line.h"
-#include "harness/cores.h"
 #include "reports/results.h"
 #include "reports/store.h"
 
@@ -31,7 +31,7 @@ struct CampaignOptions {
   std::string output;
   bool overwrite = false;
   bool resume = false;
-  unsigned jobs = available_cores();
+  unsigned jobs = available_capacity().jobs(0);
   std::uint64_t seed = 1;
   Shard shard;
   std::chrono::milliseconds timeout{0};

@@ -41,7 +41,17 @@ void CampaignOptions::declare(Options& options) {
     if (jobs == 0)
       throw std::runtime_error(fmt::format("\"{}\" is not a number from 1 to {}", text, most_jobs));
   };
-  options.custom("-j,--jobs", "N", read_jobs, "Cases to run at once (default: all cores)");
+  options.custom(
+      "-j,--jobs", "N", read_jobs,
+      "Cases to run at once (default: all cores, or fewer if a container has no --memory for each)");
+  options.once_read([this, &options] {
+    const unsigned affordable = available_capacity().jobs(memory);
+    if (options.was_given("--jobs") || affordable >= jobs) return;
+    fmt::print(stderr,
+               "robust: the container's memory allows --jobs {}, not {}; a lower --memory allows more\n",
+               affordable, jobs);
+    jobs = affordable;
+  });
   options.count("--seed", seed, "The seed of every random choice (default: 1)");
   options.custom(
       "--shard", "I/N", [this](const std::string& text) { shard = shard_in(text); },

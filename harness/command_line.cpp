@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 
+#include "harness/usage.h"
 #include "typevalues/toml_file.h"
 
 namespace robust {
@@ -32,6 +33,18 @@ std::uint64_t quantity(const std::string& text, const std::map<std::string, doub
   for (const CLI::Option* option : parser.get_options()) known.push_back(option->get_name());
   throw std::runtime_error(
       fmt::format("unknown {} \"{}\"{}", what, extra, suggestion(extra.substr(0, extra.find('=')), known)));
+}
+
+ArgumentUsage usage_of(const CLI::Option& option) {
+  ArgumentUsage usage{.shown = option.get_type_name(),
+                      .help = option.get_description(),
+                      .takes_value = option.get_items_expected_max() > 0,
+                      .repeats = option.get_items_expected_max() > 1,
+                      .required = option.get_required()};
+  for (const std::string& name : option.get_snames()) usage.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) usage.names.push_back("--" + name);
+  if (usage.names.empty()) usage.names.push_back(option.get_name());
+  return usage;
 }
 
 }  // namespace
@@ -121,6 +134,21 @@ void Options::duration(const std::string& name, std::chrono::milliseconds& into,
 void Options::require(const std::string& name) { parser_.get_option(name)->required(); }
 
 bool Options::was_given(const std::string& name) const { return parser_.count(name) > 0; }
+
+void Options::once_read(const std::function<void()>& step) { parser_.callback(step); }
+
+Usage Options::usage() const {
+  const CLI::App& whole = *parser_.get_parent();
+  Usage usage{whole.version()};
+  for (const CLI::App* subcommand : whole.get_subcommands({})) {
+    usage.subcommands.push_back({subcommand->get_name(), subcommand->get_description()});
+    for (const CLI::Option* option : subcommand->get_options()) {
+      if (option != subcommand->get_help_ptr())
+        usage.subcommands.back().arguments.push_back(usage_of(*option));
+    }
+  }
+  return usage;
+}
 
 int run_command_line(std::span<const Subcommand> subcommands, const std::string& version, int argc,
                      char** argv) {

@@ -14,6 +14,8 @@ class App;
 
 namespace robust {
 
+struct Usage;
+
 // A name is "-o,--output" for an option and "RESULTS" for a positional argument. `shown` stands for the
 // value in the help: "FILE".
 class Options {
@@ -43,6 +45,9 @@ class Options {
 
   void require(const std::string& name);
   bool was_given(const std::string& name) const;
+  // For a default that depends on other options. A subcommand can have one such step.
+  void once_read(const std::function<void()>& step);
+  Usage usage() const;  // Of all subcommands, once they are declared.
 
  private:
   CLI::App& parser_;

@@ -137,7 +137,7 @@ int list(const ListOptions& options) {
 
 Action declare_list(Options& options) {
   const auto given = std::make_shared<ListOptions>();
-  options.text("SUITE", "", given->suite, "posix, or a .toml file");
+  options.text("SUITE", "posix|FILE", given->suite, "posix, or a .toml file");
   options.text("--os-profile", "linux|posix|FILE", given->profile, "As for `robust run`");
   options.list("--only", "GLOB,...", given->only, "Only the functions, or the types, of these names");
   options.flag("--types", given->types, "Show the types with their facts and values");

@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
       {"merge", "Join the results of shards", declare_merge},
       {"plan", "Print a covering array for your own parameters and constraints", declare_plan},
       {"doctor", "Say what this machine allows, and how to get the rest", declare_doctor},
+      {"manual", "Write the manual page: `robust manual | man -l -`", declare_manual},
+      {"completion", "Write the script with which bash or zsh completes these commands", declare_completion},
       // clang-format on
   };
   spdlog::set_default_logger(spdlog::stderr_logger_mt("robust"));

@@ -179,7 +179,7 @@ int run(const RunOptions& options) {
 
 Action declare_run(Options& options) {
   const auto given = std::make_shared<RunOptions>();
-  options.text("SUITE", "", given->suite, "posix, or a .toml file");
+  options.text("SUITE", "posix|FILE", given->suite, "posix, or a .toml file");
   options.require("SUITE");
   options.text("--os-profile", "linux|posix|FILE", given->profile,
                "linux (the default) adds Linux's own functions and accepts what its manual documents");

@@ -17,5 +17,7 @@ Action declare_compare(Options& options);
 Action declare_merge(Options& options);
 Action declare_plan(Options& options);
 Action declare_doctor(Options& options);
+Action declare_manual(Options& options);
+Action declare_completion(Options& options);
 
 }  // namespace robust

@@ -9,12 +9,12 @@ add_library(testing STATIC testing.cpp)
 target_link_libraries(testing PUBLIC sandbox rapidcheck nlohmann_json::nlohmann_json Catch2::Catch2WithMain)
 target_compile_definitions(testing PUBLIC CATCH_CONFIG_FAST_COMPILE)
 
-# One program for each folder of tests. It links the library of the same name.
-foreach(folder typevalues targets sandbox classifiers injectors reports harness)
+# One program for each folder of tests. It links the library of the same name, if there is one.
+foreach(folder typevalues targets sandbox classifiers injectors reports harness release)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   if(sources)
     add_executable(${folder}_test ${sources})
-    target_link_libraries(${folder}_test PRIVATE testing ${folder})
+    target_link_libraries(${folder}_test PRIVATE testing $<TARGET_NAME_IF_EXISTS:${folder}>)
     foreach(source ${sources})
       cmake_path(GET source STEM name)
       add_test(NAME ${folder}/${name} COMMAND ${folder}_test --filenames-as-tags --warn NoAssertions "[#${name}]")

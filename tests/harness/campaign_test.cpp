@@ -136,15 +136,36 @@ TEST_CASE("the default job count follows the tightest quota of either kind of co
   const TemporaryFolder folder;
   fs::create_directories(folder / "slice/job");
   fs::create_directories(folder / "cpu,cpuacct");
+  const auto capacity = [&] { return capacity_by_groups(folder / "member", folder.path()); };
   write_file(folder / "member", "0::/slice/job\n");
   write_file(folder / "slice/job/cpu.max", "max 100000\n");
-  CHECK(std::isinf(cores_by_quota(folder / "member", folder.path())));
+  CHECK(std::isinf(capacity().cores));
   write_file(folder / "slice/cpu.max", "250000 100000\n");
-  CHECK(cores_by_quota(folder / "member", folder.path()) == 2.5);
+  CHECK(capacity().cores == 2.5);
   write_file(folder / "member", "5:cpuset:/\n4:cpu,cpuacct:/docker/1\n");
   write_file(folder / "cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   write_file(folder / "cpu,cpuacct/cpu.cfs_period_us", "100000\n");
-  CHECK(cores_by_quota(folder / "member", folder.path()) == 0.5);
+  CHECK(capacity().cores == 0.5);
+}
+
+TEST_CASE("the default job count leaves each job its memory inside a container's limit") {
+  const TemporaryFolder folder;
+  fs::create_directories(folder / "slice/job");
+  fs::create_directories(folder / "memory");
+  const auto jobs = [&](std::uint64_t each) {
+    return Capacity{8, capacity_by_groups(folder / "member", folder.path()).memory}.jobs(each);
+  };
+  write_file(folder / "member", "0::/slice/job\n");
+  write_file(folder / "slice/job/memory.max", "max\n");
+  CHECK(jobs(1 << 30) == 8);
+  write_file(folder / "slice/memory.max", "4294967296\n");
+  CHECK(jobs(1 << 30) == 3);
+  CHECK(jobs(256 << 20) == 8);
+  write_file(folder / "member", "9:memory:/docker/1\n");
+  write_file(folder / "memory/memory.limit_in_bytes", "9223372036854771712\n");
+  CHECK(jobs(1 << 30) == 8);
+  write_file(folder / "memory/memory.limit_in_bytes", "134217728\n");
+  CHECK(jobs(1 << 30) == 1);
 }
 
 TEST_CASE("time left is short to read") {
