@@ -19,6 +19,7 @@ int main(int argc, char** argv) {
       {"fuzz", "Feed a program hostile input, and list its distinct crashes and hangs", declare_fuzz},
       {"stream", "Write one random stream, as the original `fuzz` did", declare_stream},
       {"inject", "Make a program's system calls fail, and see whether it copes", declare_inject},
+      {"harden", "Build a wrapper that refuses the calls that would crash or hang", declare_harden},
       {"report", "Render results as text, HTML, JSON, CSV, JUnit or TAP", declare_report},
       {"show", "Show one finding: cause, clause, example and source", declare_show},
       {"repro", "Write a finding's reproducer", declare_repro},

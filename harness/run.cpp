@@ -10,6 +10,7 @@
 #include "harness/call_schedule.h"
 #include "harness/call_setup.h"
 #include "harness/data_folder.h"
+#include "harness/stored_suite.h"
 #include "harness/subcommands.h"
 #include "injectors/calls/launch.h"
 #include "injectors/calls/runner_cache.h"
@@ -149,6 +150,7 @@ int run(const RunOptions& options) {
                              .settings = settings_of(options, suite),
                              .system = system_of(greeting, loaded, toolchain, rerun.kernel),
                              .targets = targets_of(contracts, built)});
+  store_suite(campaign.store(), suite, options.suite, options.profile, built.inputs);
   const Constants constants = constants_of(built, greeting);
   const ReproducerWriter reproducers(suite.support(), built, toolchain, launch, rerun, data);
   Survey survey(built, {options.random, common.seed}, isolation);

@@ -10,6 +10,7 @@ Action declare_list(Options& options);
 Action declare_fuzz(Options& options);
 Action declare_stream(Options& options);
 Action declare_inject(Options& options);
+Action declare_harden(Options& options);
 Action declare_report(Options& options);
 Action declare_show(Options& options);
 Action declare_repro(Options& options);

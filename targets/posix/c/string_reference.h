@@ -31,6 +31,12 @@ static inline long first_index(const void* text, size_t count, long code, size_t
   return -1;
 }
 
+// Whether memory ends within `count` bytes, and before that byte is found. Wrappers have a quicker form.
+static inline bool runs_out(const void* bytes, long code, size_t count) {
+  const size_t size = (size_t)readable_size(bytes);
+  return count > size && first_index(bytes, size, code, 1) < 0;
+}
+
 static inline long last_index(const void* text, size_t count, long code, size_t unit) {
   code = as_unit(code, unit);
   while (count-- > 0) {

@@ -1,0 +1,141 @@
+#include "injectors/wrappers/evidence.h"
+
+#include <algorithm>
+
+namespace robust {
+namespace {
+
+using Kind = Clause::Kind;
+using Innocents = std::vector<std::set<std::string>>;  // For each parameter, its values in defined cases.
+
+bool is_of(const Batch& batch, const Contract& contract) {
+  return batch.form == contract.form && !batch.clause_sets.empty() &&
+         std::ranges::equal(batch.parameters, contract.parameters, {}, &NamedValues::parameter,
+                            &Parameter::name);
+}
+
+size_t pick(const Batch& batch, size_t row, size_t parameter) {
+  return batch.picks[row * batch.parameters.size() + parameter];
+}
+
+Innocents innocents_of(const Contract& contract, std::span<const Batch> batches) {
+  Innocents innocents(contract.parameters.size());
+  for (const Batch& batch : batches) {
+    if (!is_of(batch, contract)) continue;
+    for (size_t parameter = 0; parameter < innocents.size(); ++parameter) {
+      const std::vector<std::string>& values = batch.parameters[parameter].values;
+      std::vector<bool> seen(values.size());
+      for (size_t row = 0; row < batch.cases.size(); ++row) {
+        const GradedCase& graded = batch.cases[row];
+        if (graded.expected != Expected::undefined && !is_harm(graded.graded, false))
+          seen[pick(batch, row, parameter)] = true;
+      }
+      for (size_t i = 0; i < values.size(); ++i) {
+        if (seen[i]) innocents[parameter].insert(values[i]);
+      }
+    }
+  }
+  return innocents;
+}
+
+bool is_null(const Type& type, const std::string& name) {
+  const auto value = std::ranges::find(type.values, name, &Value::name);
+  return value != type.values.end() &&
+         (value->make == "NULL" || (value->make == "0" && type.fact_named("null")));
+}
+
+class Scales {
+ public:
+  Scales(const Contract& contract, std::span<const Batch> batches)
+      : contract_(contract), innocents_(innocents_of(contract, batches)) {
+    for (size_t i = 0; i < contract.clauses.size(); ++i) {
+      const Clause& clause = contract.clauses[i];
+      if (clause.kind == Kind::undefined || clause.kind == Kind::shall_fail)
+        numbers_[clause_name(contract, clause)] = i;
+    }
+  }
+
+  void add(const Batch& batch) {
+    for (size_t parameter = 0; parameter < batch.parameters.size(); ++parameter) {
+      const auto is_its_null = [&](const std::string& name) {
+        return is_null(*contract_.parameters[parameter].type, name);
+      };
+      if (std::ranges::any_of(batch.parameters[parameter].values, is_its_null)) nulls_.insert(parameter);
+    }
+    std::vector<std::vector<size_t>> sets;
+    for (const std::vector<std::string>& names : batch.clause_sets) {
+      std::vector<size_t>& set = sets.emplace_back();
+      for (const std::string& name : names) {
+        if (const auto number = numbers_.find(name); number != numbers_.end()) set.push_back(number->second);
+      }
+    }
+    for (size_t row = 0; row < batch.cases.size(); ++row) {
+      const GradedCase& graded = batch.cases[row];
+      const std::string& outcome = batch.outcomes[graded.outcome];
+      evidence_.has_failed |= graded.graded == Class::pass && outcome != "ok";
+      for (const size_t clause : sets[graded.clauses]) {
+        if (graded.graded == Class::pass) evidence_.clauses[clause].passing_outcomes.insert(outcome);
+        if (is_harm(graded.graded, graded.expected == Expected::undefined)) add_harm(batch, row, clause);
+      }
+    }
+  }
+
+  Evidence finish() {
+    std::erase_if(evidence_.clauses, [](const auto& entry) { return entry.second.findings.empty(); });
+    for (const size_t parameter : nulls_) {
+      if (!harmful_nulls_.contains(parameter)) evidence_.harmless_nulls.insert(parameter);
+    }
+    return std::move(evidence_);
+  }
+
+ private:
+  void add_harm(const Batch& batch, size_t row, size_t clause) {
+    ClauseEvidence& evidence = evidence_.clauses[clause];
+    if (const std::uint16_t finding = batch.cases[row].finding; finding != GradedCase::no_finding)
+      evidence.findings.insert(batch.findings[finding].id);
+    const std::set<size_t> named = parameters_in(contract_.clauses[clause].when);
+    const auto value = [&](size_t parameter) -> const std::string& {
+      return batch.parameters[parameter].values[pick(batch, row, parameter)];
+    };
+    for (size_t parameter = 0; parameter < innocents_.size(); ++parameter) {
+      const std::set<std::string>& innocent = innocents_[parameter];
+      if (!named.contains(parameter) && !innocent.empty() && !innocent.contains(value(parameter))) return;
+    }
+    evidence.is_to_blame = true;
+    for (const size_t parameter : named) {
+      if (is_null(*contract_.parameters[parameter].type, value(parameter))) harmful_nulls_.insert(parameter);
+    }
+  }
+
+  const Contract& contract_;
+  Innocents innocents_;
+  std::map<std::string, size_t> numbers_;
+  std::set<size_t> nulls_;
+  std::set<size_t> harmful_nulls_;
+  Evidence evidence_;
+};
+
+}  // namespace
+
+bool is_harm(Class graded, bool undefined) {
+  return graded == Class::abort || graded == Class::restart || graded == Class::catastrophic ||
+         (graded == Class::silent && undefined);
+}
+
+std::set<size_t> parameters_in(const Condition& condition) {
+  if (!condition) return {};
+  if (condition->form == Term::Form::parameter) return {condition->number};
+  std::set<size_t> numbers;
+  for (const Condition& operand : condition->operands) numbers.merge(parameters_in(operand));
+  return numbers;
+}
+
+Evidence weigh(const Contract& contract, std::span<const Batch> batches) {
+  Scales scales(contract, batches);
+  for (const Batch& batch : batches) {
+    if (is_of(batch, contract)) scales.add(batch);
+  }
+  return scales.finish();
+}
+
+}  // namespace robust

@@ -1,0 +1,36 @@
+// What a run's cases show about one form of a function: which of its clauses are worth a check.
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+
+#include "classifiers/batch.h"
+#include "targets/contract.h"
+
+namespace robust {
+
+struct ClauseEvidence {
+  std::set<std::string> findings;  // Of the harmed cases to which the clause applied.
+  // Whether one of those had nothing else wrong with it. If none had, another argument may be to blame.
+  bool is_to_blame = false;
+  std::set<std::string> passing_outcomes;
+};
+
+struct Evidence {
+  std::map<size_t, ClauseEvidence>
+      clauses;                      // By number: `undefined` and `shall_fail` clauses with harmed cases.
+  std::set<size_t> harmless_nulls;  // Parameters that were null in some case, and never to blame.
+  bool has_failed = false;          // Whether a call was seen to report an error.
+};
+
+// A crash, a hang, or an undefined call's damage to memory.
+bool is_harm(Class graded, bool undefined);
+
+// Batches of other forms are passed over.
+Evidence weigh(const Contract& contract, std::span<const Batch> batches);
+
+std::set<size_t> parameters_in(const Condition& condition);
+
+}  // namespace robust

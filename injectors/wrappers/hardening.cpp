@@ -1,0 +1,171 @@
+#include "injectors/wrappers/hardening.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "injectors/quoting.h"
+#include "injectors/wrappers/failure.h"
+#include "targets/selection.h"
+
+namespace robust {
+namespace {
+
+using Form = Term::Form;
+using Kind = Clause::Kind;
+
+std::vector<std::string> keys_of(const std::vector<Toml>& items) {
+  std::vector<std::string> keys;
+  keys.reserve(items.size());
+  for (const Toml& item : items) keys.push_back(item.key());
+  return keys;
+}
+
+// `to`, where the contract ensures `result == to` or `result == to + n`. Compilers count on that of memcpy.
+Condition returned_parameter(const Contract& contract) {
+  for (const Clause& clause : contract.clauses) {
+    if (clause.kind != Kind::ensures || clause.when || clause.guess || clause.that->text != "==") continue;
+    if (clause.that->operands[0]->text != "result") continue;
+    Condition start = clause.that->operands[1];
+    while (start->form == Form::binary && start->text == "+") start = start->operands[0];
+    if (start->form == Form::parameter) return start;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Hardening::Hardening(std::span<const Contract> contracts, const Support& support, const Toolchain& toolchain,
+                     const std::filesystem::path& data, bool keep_going)
+    : runtime_(data / "injectors/wrappers/c"),
+      knowledge_(Toml::read(data / "injectors/wrappers/hardening.toml")),
+      interposer_(contracts, support, toolchain, data, keys_of(knowledge_.items("watched"))),
+      keep_going_(keep_going) {
+  for (const Contract& contract : contracts) forms_[contract.function].push_back(&contract);
+}
+
+std::string Hardening::usual_error(const Contract& contract, const std::string& condition) const {
+  const std::vector<std::string>& codes = contract.reports.codes;
+  for (const std::string& glob : knowledge_.at("codes").texts("preferred")) {
+    const auto fits =
+        std::ranges::find_if(codes, [&](const std::string& code) { return matches_any({glob}, code); });
+    if (fits != codes.end()) return *fits;
+  }
+  if (!codes.empty()) return codes.front();
+  const bool is_about_memory = std::ranges::any_of(c_names(condition), [](const CName& name) {
+    return matches_any({"*ABLE", "TERMINATED", "RUNS_OUT", "*_FAULTS"}, std::string(name.text));
+  });
+  // The standard gives EFAULT to none of the functions that return their error, or that only set errno.
+  return is_about_memory && reports_by_result(contract) && !result_is_the_error(contract) ? "EFAULT"
+                                                                                          : "EINVAL";
+}
+
+std::string Hardening::refusal(const Contract& contract, const std::string& error, const Evidence& evidence,
+                               RealCall& call) const {
+  const std::optional<std::string> failure = failure_text(contract, error);
+  if (failure && (keep_going_ || !contract.reports.guessed || evidence.has_failed)) return *failure;
+  if (!keep_going_) return "";
+  if (const Condition returned = returned_parameter(contract)) {
+    if (const std::optional<std::string> value = call.value(returned)) return return_text(contract, *value);
+  }
+  for (const Toml& neutral : knowledge_.items("neutral")) {
+    if (matches_any({neutral.key()}, contract.function)) return return_text(contract, neutral.text());
+  }
+  return return_text(contract, "0");
+}
+
+Hardening::Check Hardening::check(const Contract& contract, size_t number, const Evidence& evidence,
+                                  RealCall& call) const {
+  const Clause& clause = contract.clauses[number];
+  const ClauseEvidence& seen = evidence.clauses.at(number);
+  if (!interposer_.prototype(contract.function).returns) return {.obstacle = "it must not return"};
+  if (clause.guess) return {.obstacle = "the clause is a guess"};
+  const std::set<size_t> named = parameters_in(clause.when);
+  std::string condition =
+      call.applies() == "false" || named.empty() ? "false" : call.certainly(clause.when, true);
+  if (condition == "false")
+    return {.obstacle = "a wrapper cannot tell from the arguments that the clause holds"};
+  for (const Condition& tolerated : clause.tolerated)
+    condition = c_and(condition, call.certainly(tolerated, false));
+  if (condition == "false") return {.obstacle = "programs rely on such calls"};
+  if (!seen.is_to_blame) return {.obstacle = "every case that failed had another bad argument too"};
+  for (const size_t parameter : named) {
+    if (!call.has_lawful_null(parameter) && !evidence.harmless_nulls.contains(parameter)) continue;
+    const Parameter& passed = contract.parameters[parameter];
+    const std::optional<std::string> value = call.value(parameter_term(passed.name, parameter, *passed.type));
+    if (value && !condition.starts_with(fmt::format("{} != NULL && ", *value)))
+      condition = c_and(*value + " != NULL", condition);
+  }
+  std::string error = usual_error(contract, condition);
+  if (clause.kind == Kind::shall_fail) {
+    // Where several errors are right, the wrapper must not pick another than the library did.
+    if (!clause.names.empty()) error = clause.names.front();
+    if (seen.passing_outcomes.size() == 1 &&
+        std::ranges::count(clause.names, *seen.passing_outcomes.begin()) > 0)
+      error = *seen.passing_outcomes.begin();
+    if (seen.passing_outcomes.size() > seen.passing_outcomes.count(error))
+      return {.obstacle = "a check would change the error of calls that fail rightly"};
+  }
+  std::string statements = refusal(contract, error, evidence, call);
+  if (statements.empty()) return {.obstacle = std::string(cannot_report)};
+  return {condition, std::move(statements)};
+}
+
+void Hardening::guard(const std::string& function, std::span<const Batch> batches) {
+  if (!interposer_.why_unwrappable(function).empty()) return;
+  const std::vector<const Contract*>& forms = forms_.at(function);
+  std::set<std::string> written;
+  std::string body;
+  for (const Contract* contract : forms) {
+    const Evidence evidence = weigh(*contract, batches);
+    RealCall call(*contract, forms, interposer_);
+    std::string checks;
+    for (const auto& [number, seen] : evidence.clauses) {
+      const Check made = check(*contract, number, evidence, call);
+      for (const std::string& id : seen.findings) {
+        if (made.obstacle.empty()) guarded_[id] = function;
+        if (!made.obstacle.empty()) obstacles_.try_emplace(id, made.obstacle);
+      }
+      const std::string meaning = call.bindings(made.condition) + made.condition;
+      if (!made.obstacle.empty() || written.contains(meaning + "true")) continue;
+      if (!written.insert(meaning + call.applies()).second) continue;
+      const Clause& clause = contract->clauses[number];
+      checks += fmt::format("    {}\n    if ({}) {{\n      {}\n    }}\n", c_comment(to_text(clause)),
+                            c_and(made.condition, fmt::format("REFUSES({})", c_literal(clause.name))),
+                            made.refusal);
+    }
+    if (checks.empty()) continue;
+    body += fmt::format("  {}{{\n{}{}  }}\n", call.applies() == "true" ? "" : "if (" + call.applies() + ") ",
+                        call.bindings(checks), checks);
+  }
+  if (!body.empty()) library_.bodies[function].before = body;
+}
+
+void Hardening::build(const std::string& title, const std::filesystem::path& output) {
+  library_.title = title;
+  for (const char* name : {"pages", "formats", "refusal"}) {
+    for (const char* ending : {".h", ".c"})
+      library_.runtime.push_back(runtime_ / (std::string(name) + ending));
+  }
+  for (const Toml& watched : knowledge_.items("watched")) {
+    if (!interposer_.why_unwrappable(watched.key()).empty()) continue;
+    WrapperBody& body = library_.bodies[watched.key()];
+    body.only_watches = body.before.empty();
+    body.before += fmt::format("  {}\n", watched.text());
+  }
+  const Interposer::LeftOut left_out = interposer_.build(library_, output);
+  std::erase_if(guarded_, [&](const auto& entry) {
+    const auto why = left_out.find(entry.second);
+    if (why != left_out.end()) obstacles_[entry.first] = "its wrapper does not compile: " + why->second;
+    return why != left_out.end();
+  });
+}
+
+std::string Hardening::why_unguarded(const Finding& finding) const {
+  if (guarded_.contains(finding.id)) return "";
+  if (std::string why = interposer_.why_unwrappable(finding.target); !why.empty()) return why;
+  const auto found = obstacles_.find(finding.id);
+  return found != obstacles_.end() ? found->second : "no clause rules the call out";
+}
+
+}  // namespace robust
