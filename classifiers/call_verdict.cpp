@@ -116,8 +116,12 @@ CallVerdict CallJudge::verdict(const Observation& seen) {
 }
 
 std::string CallJudge::guess_behind(const CallVerdict& verdict) const {
-  if (verdict.clause != nullptr && verdict.clause->guess)
-    return fmt::format("{}.{}", name_of(verdict.clause->kind), verdict.clause->name);
+  for (const Clause& clause : contract_.clauses) {
+    const bool covers_every_call =
+        clause.kind == Kind::shall_succeed && !clause.when && verdict.breach == Breach::overran;
+    if (clause.guess && (&clause == verdict.clause || covers_every_call))
+      return fmt::format("{}.{}", name_of(clause.kind), clause.name);
+  }
   const auto guessed = std::ranges::find(contract_.parameters, true, &Parameter::guessed);
   if (guessed != contract_.parameters.end()) return "the type of " + guessed->name;
   const bool turns_on_failure =

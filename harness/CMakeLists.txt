@@ -5,7 +5,7 @@ add_executable(robust main.cpp)
 target_link_libraries(robust PRIVATE harness)
 target_compile_definitions(robust PRIVATE ROBUST_VERSION="${PROJECT_VERSION}")
 set_target_properties(robust PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(robust robust-guest robust-inject-supervisor)
+add_dependencies(robust robust-guest robust-import robust-inject-supervisor)
 install(TARGETS robust)
 
 # An uninstalled `robust` reads its data from the checkout, through this link.

@@ -15,6 +15,7 @@ int main(int argc, char** argv) {
   const std::vector<Subcommand> subcommands{
       // clang-format off
       {"run", "Call C functions with hostile values, and hold them to their contracts", declare_run},
+      {"import", "Write a suite for a C library, from its headers", declare_import},
       {"list", "Show suites, functions, types and values", declare_list},
       {"fuzz", "Feed a program hostile input, and list its distinct crashes and hangs", declare_fuzz},
       {"stream", "Write one random stream, as the original `fuzz` did", declare_stream},

@@ -6,6 +6,7 @@
 namespace robust {
 
 Action declare_run(Options& options);
+Action declare_import(Options& options);
 Action declare_list(Options& options);
 Action declare_fuzz(Options& options);
 Action declare_stream(Options& options);

@@ -43,7 +43,7 @@ Suite::Suite(const std::string& name, const std::string& profile, const fs::path
     files_.push_back(file);
   }
 
-  std::vector<fs::path> folders{data / "targets/posix"};
+  std::vector<fs::path> folders{data / "targets/posix", data / "targets/import/groups"};
   folders.insert(folders.end(), profile_.adds.begin(), profile_.adds.end());
   std::vector<Toml> suite_files;
   for (const fs::path& folder : folders) {

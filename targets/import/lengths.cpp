@@ -1,0 +1,160 @@
+#include "targets/import/lengths.h"
+
+#include <algorithm>
+
+namespace robust::import {
+namespace {
+
+using Kind = CType::Kind;
+
+bool is_bytes(const CType& type) { return type.points_to(Kind::nothing) || type.points_to(Kind::character); }
+bool is_text(const CType& type) {
+  return type.points_to(Kind::character) && type.target->plain == "char" && type.target->is_const;
+}
+
+class Pairing {
+ public:
+  Pairing(Reading& reading, const Vocabulary& vocabulary)
+      : reading_(reading), uses_(reading.uses), vocabulary_(vocabulary) {}
+
+  void run() {
+    for (const Function::Access& access : reading_.function->accesses) {
+      if (may_be_array(access.pointer) && uses_[access.length].type().is_whole_number())
+        pair(access.pointer, access.length);
+    }
+    for_free_arrays([&](size_t array) {
+      for (size_t length = 0; length < uses_.size(); ++length) {
+        if (is_free(array) && may_be_length(length) && is_named_after(length, array)) pair(array, length);
+      }
+    });
+    for_free_arrays([&](size_t array) {
+      if (may_be_length(array + 1) && follows_as_length(array)) pair(array, array + 1);
+    });
+    for_free_arrays([&](size_t array) { pair_at_a_distance(array); });
+    for (size_t array = uses_.size(); array-- > 0;) share_and_multiply(array);
+  }
+
+ private:
+  template <typename Visit>
+  void for_free_arrays(const Visit& visit) {
+    for (size_t i = 0; i < uses_.size(); ++i) {
+      if (is_free(i)) visit(i);
+    }
+  }
+
+  bool says(const char* list, size_t at) const {
+    return vocabulary_.says(std::string("parameters.") + list, uses_[at].words);
+  }
+  bool is_free(size_t at) const { return may_be_array(at) && uses_[at].role == Role::number; }
+  bool is_sized(size_t at) const { return is_like_a_size(*uses_[at].declared, vocabulary_); }
+
+  bool may_be_array(size_t at) const {
+    const Use& use = uses_[at];
+    if (!use.type().is(Kind::pointer) || use.role == Role::fixed || use.role == Role::blank ||
+        use.role == Role::handle)
+      return false;
+    return !is_stream(use.type()) && !use.type().points_to(Kind::function) &&
+           (use.type().target->size > 0 || is_bytes(use.type()));
+  }
+
+  bool may_be_length(size_t at) const {
+    if (at >= uses_.size() || uses_[at].role != Role::number) return false;
+    const CType& type = uses_[at].type();
+    return type.is(Kind::integer) ||
+           (type.points_to(Kind::integer) && !type.target->is_const && is_sized(at));
+  }
+
+  // dest and destLen, or zName and nName.
+  bool is_named_after(size_t length, size_t array) const {
+    if (length == array || !says("length", length) || says("length", array)) return false;
+    const auto stem = [&](Words words) {
+      std::erase_if(words, [&](const std::string& word) {
+        return word.size() == 1 || vocabulary_.says("parameters.length", word);
+      });
+      return words;
+    };
+    const std::string& own = uses_[array].declared->name;
+    if (own.size() > 1 &&
+        (uses_[length].declared->name == own + "len" || uses_[length].declared->name == own + "size"))
+      return true;
+    return !stem(uses_[length].words).empty() && stem(uses_[length].words) == stem(uses_[array].words);
+  }
+
+  bool follows_as_length(size_t array) const {
+    const CType& type = uses_[array].type();
+    const size_t length = array + 1;
+    if (says("cookie", array) || says("length", array)) return false;
+    // The length of an array of pointers or of text that is const cannot be given back.
+    if (uses_[length].type().is(Kind::pointer)) return is_bytes(type) && !is_text(type);
+    if (uses_[length].words.empty()) return is_bytes(type);
+    if (is_text(type)) return says("label", array) ? says("byte_length", length) : is_sized(length);
+    if (type.points_to(Kind::record)) return says("counts", length) || uses_[length].words == Words{"n"};
+    return is_sized(length);
+  }
+
+  // (int n, void *p), or (void *p, int c, size_t n).
+  void pair_at_a_distance(size_t array) {
+    const CType& type = uses_[array].type();
+    if (is_text(type) || says("cookie", array) || type.points_to(Kind::record) || says("length", array))
+      return;
+    const auto fits = [&](size_t at) {
+      return may_be_length(at) && uses_[at].type().is(Kind::integer) && is_sized(at);
+    };
+    const bool is_unnamed_room =
+        array > 0 && type.plain == "char *" && uses_[array - 1].words.empty() && may_be_length(array - 1);
+    if (array > 0 && (is_unnamed_room || (fits(array - 1) && (is_bytes(type) || type.target->is_const ||
+                                                              type.points_to(Kind::pointer))))) {
+      pair(array, array - 1);
+    } else if (is_bytes(type) && fits(array + 2) && uses_[array + 1].type().is_scalar()) {
+      pair(array, array + 2);
+      if (uses_[array + 1].type().size > 4) uses_[array].doubt = "its length is not evident";
+    }
+  }
+
+  // (void *to, const void *from, size_t n), and (void *p, size_t size, size_t count).
+  void share_and_multiply(size_t array) {
+    Use& use = uses_[array];
+    if (is_free(array) && array + 1 < uses_.size() && uses_[array + 1].lengths == std::vector{array + 2} &&
+        !is_named_after(array + 2, array + 1) && !is_text(use.type()) && !says("cookie", array) &&
+        use.type().target->size == uses_[array + 1].type().target->size &&
+        !use.type().points_to(Kind::record)) {
+      pair(array, array + 2);
+      use.doubt = is_bytes(use.type()) ? "" : "its length is not evident";
+    }
+    if (use.lengths != std::vector{array + 1} || !use.type().points_to(Kind::nothing)) return;
+    const bool counts =
+        may_be_length(array + 2) && uses_[array + 2].type().is(Kind::integer) && is_sized(array + 2);
+    if (counts && says("counts", array + 1) != says("counts", array + 2)) {
+      pair(array, array + 2);
+    } else if (says("counts", array + 1) && uses_[array + 1].words != Words{"count"}) {
+      use.doubt = "the size of its elements is not evident";
+    }
+  }
+
+  void pair(size_t array, size_t length) {
+    uses_[array].role = Role::array;
+    uses_[array].lengths.push_back(length);
+    const bool by_reference = uses_[length].type().is(Kind::pointer);
+    uses_[length].role = by_reference ? Role::length_at : Role::length;
+    const bool may_be_result = by_reference && !uses_[array].type().target->is_const &&
+                               !vocabulary_.says("given", uses_[length].sentences);
+    if (may_be_result || says("bits", length)) uses_[array].doubt = "its length is not evident";
+  }
+
+  Reading& reading_;
+  std::vector<Use>& uses_;
+  const Vocabulary& vocabulary_;
+};
+
+}  // namespace
+
+bool is_like_a_size(const Variable& variable, const Vocabulary& vocabulary) {
+  const Words words = words_in(variable.name);
+  if (vocabulary.says("parameters.length", words)) return true;
+  return !vocabulary.says("parameters.index", words) &&
+         vocabulary.says("types.size", words_in(variable.type));
+}
+
+void pair_lengths(Reading& reading, const Vocabulary& vocabulary) { Pairing(reading, vocabulary).run(); }
+
+}  // namespace robust::import
