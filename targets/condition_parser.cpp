@@ -202,9 +202,7 @@ class Parser {
     }
     const Type& type = *left->type;
     const std::optional<size_t> fact = type.fact_named(name);
-    if (!fact)
-      refuse(fmt::format("type \"{}\" has no fact \"{}\"{}", type.name, name,
-                         suggestion(name, type.fact_names())));
+    if (!fact) refuse(type.lacks_fact(name));
     return make(Form::fact, type.facts[*fact].is_number ? Sort::number : Sort::truth, name, {left}, *fact);
   }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "targets/contract_reader.h"
+
 namespace robust {
 namespace {
 
@@ -72,10 +74,11 @@ class PropertyReader {
     }
     Scope own{scope_.support, Sort::unknown, {{"assumed", assumed}}};
     const bool is_negated = assumed->form == Term::Form::unary && assumed->text == "!";
-    add(written, {.kind = Clause::Kind::undefined,
-                  .name = written.key(),
-                  .source = contract_.source,
-                  .when = is_negated ? assumed->operands[0] : parse_condition("!assumed", own)});
+    add_clause(contract_, written,
+               {.kind = Clause::Kind::undefined,
+                .name = written.key(),
+                .source = contract_.source,
+                .when = is_negated ? assumed->operands[0] : parse_condition("!assumed", own)});
   }
 
   void read_claim(const Toml& written, bool is_after_last_step) {
@@ -89,7 +92,7 @@ class PropertyReader {
     clause.that = condition(written.is_table() ? written.at("that") : written, is_after_last_step);
     if (!is_after_last_step)
       contract_.steps.push_back({PropertyStep::Kind::claim, clause.name, "", clause.that});
-    add(written, std::move(clause));
+    add_clause(contract_, written, std::move(clause));
   }
 
   // A step that gives nothing cannot be stored in a variable.
@@ -128,12 +131,6 @@ class PropertyReader {
           fmt::format("\"{}\" has no meaning here: keep what is needed in a step, and name that", term.text));
     }
     for (const Condition& operand : term.operands) note_steps(*operand, is_final_claim);
-  }
-
-  void add(const Toml& written, Clause clause) {
-    if (contract_.clauses.size() == Contract::max_clauses)
-      fail(written, fmt::format("more than {} clauses", Contract::max_clauses));
-    contract_.clauses.push_back(std::move(clause));
   }
 
   Contract& contract_;

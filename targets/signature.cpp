@@ -54,16 +54,10 @@ void narrow(Contract& contract, const Toml& list, bool keep_listed) {
   const auto parameter = std::ranges::find(contract.parameters, list.key(), &Parameter::name);
   if (parameter == contract.parameters.end())
     list.fail(fmt::format("there is no parameter \"{}\"", list.key()));
-  const std::vector<std::string> listed = list.texts();
-  const std::vector<std::string> known = parameter->type->value_names();
-  for (const std::string& name : listed) {
-    if (std::ranges::find(known, name) != known.end()) continue;
-    list.fail(fmt::format("type \"{}\" has no value \"{}\"{}", parameter->type->name, name,
-                          suggestion(name, known)));
-  }
-  std::erase_if(parameter->values, [&](std::uint16_t value) {
-    return (std::ranges::find(listed, known[value]) != listed.end()) != keep_listed;
-  });
+  std::set<size_t> listed;
+  for (const std::string& name : list.texts()) listed.insert(parameter->type->value_named(name, list));
+  std::erase_if(parameter->values,
+                [&](std::uint16_t value) { return listed.contains(value) != keep_listed; });
   parameter->narrowed = true;
 }
 

@@ -118,7 +118,9 @@ void Suite::add_family(const WrittenFunction& written) {
   }
   if (each->is_text()) {
     const auto family = families_.find(each->text());
-    if (family == families_.end()) each->fail(fmt::format("unknown family \"{}\"", each->text()));
+    if (family == families_.end())
+      each->fail(
+          fmt::format("unknown family \"{}\"{}", each->text(), suggestion(each->text(), keys_of(families_))));
     each = family->second;
   }
   WrittenFunction filled = written;

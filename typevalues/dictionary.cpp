@@ -31,19 +31,8 @@ void put(std::vector<Named>& items, Named item) {
   }
 }
 
-std::vector<Value>::iterator value_named(Type& type, const std::string& name, const Toml& asker) {
-  const auto found = std::ranges::find(type.values, name, &Value::name);
-  if (found == type.values.end()) {
-    asker.fail(fmt::format("type \"{}\" has no value \"{}\"{}", type.name, name,
-                           suggestion(name, type.value_names())));
-  }
-  return found;
-}
-
 void require_fact(const Type& type, const std::string& name, const Toml& asker) {
-  if (type.fact_named(name)) return;
-  asker.fail(
-      fmt::format("type \"{}\" has no fact \"{}\"{}", type.name, name, suggestion(name, type.fact_names())));
+  if (!type.fact_named(name)) asker.fail(type.lacks_fact(name));
 }
 
 void require_name(const Toml& written, const std::string& name) {
@@ -127,6 +116,18 @@ std::optional<size_t> Type::fact_named(std::string_view fact) const {
   return static_cast<size_t>(found - facts.begin());
 }
 
+std::string Type::lacks_fact(std::string_view fact) const {
+  return fmt::format("type \"{}\" has no fact \"{}\"{}", name, fact, suggestion(fact, fact_names()));
+}
+
+size_t Type::value_named(const std::string& value, const Toml& asker) const {
+  const auto found = std::ranges::find(values, value, &Value::name);
+  if (found == values.end())
+    asker.fail(
+        fmt::format("type \"{}\" has no value \"{}\"{}", name, value, suggestion(value, value_names())));
+  return static_cast<size_t>(found - values.begin());
+}
+
 std::vector<std::string> Type::fact_names() const { return names_of(facts); }
 
 std::vector<std::string> Type::value_names() const { return names_of(values); }
@@ -150,10 +151,7 @@ const Type& Dictionary::type(const std::string& name, const Toml& asker) {
   const std::string base = name.substr(0, bracket);
   const auto written = written_.find(base);
   if (written == written_.end()) {
-    std::vector<std::string> known;
-    known.reserve(written_.size());
-    for (const auto& [other, table] : written_) known.push_back(other);
-    asker.fail(fmt::format("unknown type \"{}\"{}", base, suggestion(base, known)));
+    asker.fail(fmt::format("unknown type \"{}\"{}", base, suggestion(base, keys_of(written_))));
   }
   if (!being_read_.insert(base).second) asker.fail(fmt::format("type \"{}\" inherits from itself", base));
   if (being_read_.size() > max_inheritance)
@@ -189,7 +187,8 @@ Type Dictionary::read(const Written& written, const std::string& argument) {
   }
   if (made.c.empty()) made.c = table.at("c").text();
   for (const std::string& name : table.texts("without"))
-    made.values.erase(value_named(made, name, table.at("without")));
+    made.values.erase(made.values.begin() +
+                      static_cast<std::ptrdiff_t>(made.value_named(name, table.at("without"))));
   read_facts(made, table);
   for (const Toml& real : table.items("real")) {
     require_fact(made, real.key(), real);
@@ -200,7 +199,7 @@ Type Dictionary::read(const Written& written, const std::string& argument) {
     table.fail(fmt::format("more than {} values", max_values));
   for (const Toml& value : values) put(made.values, read_value(made, value));
   for (const std::string& name : table.texts("ordinary"))
-    value_named(made, name, table.at("ordinary"))->ordinary = true;
+    made.values[made.value_named(name, table.at("ordinary"))].ordinary = true;
   if (const std::optional<Toml> random = table.find("random")) made.random = read_random(*random);
   if (const std::optional<Toml> setting = table.find("setting")) {
     made.setting = one_of<Setting>(

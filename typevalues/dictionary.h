@@ -49,6 +49,9 @@ struct Type {
   std::string undo;
 
   std::optional<size_t> fact_named(std::string_view fact) const;
+  std::string lacks_fact(std::string_view fact) const;  // The message for a name that it does not know.
+  size_t value_named(const std::string& value,
+                     const Toml& asker) const;  // Fails at `asker` if there is none.
   std::vector<std::string> fact_names() const;
   std::vector<std::string> value_names() const;
 };

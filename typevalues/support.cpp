@@ -72,12 +72,7 @@ const SupportName* Support::find(std::string_view name) const {
   return found == names_.end() ? nullptr : &found->second;
 }
 
-std::vector<std::string> Support::names() const {
-  std::vector<std::string> all;
-  all.reserve(names_.size());
-  for (const auto& [name, defined] : names_) all.push_back(name);
-  return all;
-}
+std::vector<std::string> Support::names() const { return keys_of(names_); }
 
 std::string Support::Needs::add(std::string_view source) {
   std::optional<std::set<std::string_view>> variables;

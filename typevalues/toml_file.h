@@ -15,6 +15,14 @@ namespace robust {
 // ` (did you mean "fd"?)` if one of `known` is close to `word`, else nothing.
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);
 
+template <typename Map>
+std::vector<std::string> keys_of(const Map& map) {
+  std::vector<std::string> keys;
+  keys.reserve(map.size());
+  for (const auto& entry : map) keys.push_back(entry.first);
+  return keys;
+}
+
 // A value in a TOML file. It keeps the file's content alive.
 class Toml {
  public:

@@ -12,10 +12,6 @@ static inline bool is_whole_number(long double x) {
   return size >= 1 / LDBL_EPSILON || (long double)(unsigned __int128)size == size;
 }
 
-static inline bool is_odd_number(long double x) {
-  return is_whole_number(x) && __builtin_fabsl(x) >= 1 && !is_whole_number(x / 2);
-}
-
 // What the call did to the floating-point environment, before any condition could add to it.
 struct floating_aftermath {
   int raised;

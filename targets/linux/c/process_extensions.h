@@ -62,8 +62,6 @@ static inline bool may_run_on(long processor) {
   return processor >= 0 && processor < CPU_SETSIZE && CPU_ISSET(processor, processors_of(0));
 }
 
-static inline int allowed_processors(void) { return CPU_COUNT(processors_of(0)); }
-
 // Pins the caller, so that there is only one right answer to where it runs.
 static inline int pin_to_one_processor(void) {
   return (int)syscall(SYS_sched_setaffinity, 0, sizeof(cpu_set_t), one_allowed_processor());

@@ -30,9 +30,6 @@ static inline int standard_strerror_r(int number, char* into, size_t size) {
 #endif
 }
 
-// The message, whichever of the two functions strerror_r is.
-#define MESSAGE_FROM(call, into) _Generic((call), char*: (call), default: ((call), (into)))
-
 static inline bool is_what_psignal_prints(const char* message, int number) {
   char printed[256];
   int file = memfd_create("psignal", 0);
