@@ -97,6 +97,11 @@ Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const O
     broken += " " + finding.cause;
   }
   if (!finding.cause.empty()) finding.cause += fmt::format(" {}", name_of(verdict.graded));
+  if (verdict.cause != nullptr && finding.defect) {
+    const Clause& shared = *verdict.cause;
+    finding.cause = shared.cause.empty() ? contract.function + "." + shared.name : shared.cause;
+    broken += " " + finding.cause;
+  }
   finding.id = finding_id(contract.function, verdict.graded, broken);
   return finding;
 }

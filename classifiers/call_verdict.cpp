@@ -33,8 +33,7 @@ std::string ending_name(const Observation& seen) {
 }  // namespace
 
 bool can_be_exercised(const Contract& contract, const Clause& clause) {
-  return clause.kind != Kind::documented &&
-         (clause.kind != Kind::undefined || !is_property(contract.function));
+  return !clause.is_annotation() && (clause.kind != Kind::undefined || !is_property(contract.function));
 }
 
 CallJudge::CallJudge(const Contract& contract, const Constants& constants)
@@ -110,6 +109,7 @@ CallVerdict CallJudge::verdict(const Observation& seen) {
   }
   if (verdict.clause == nullptr && verdict.breach != Breach::overran)
     verdict.clause = first_of(holding(seen, Kind::shall_succeed));
+  verdict.cause = first_of(holding(seen, Kind::cause));
   verdict.documented = documentation(verdict, seen);
   verdict.suspected = verdict.documented == nullptr && !guess_behind(verdict).empty();
   return verdict;
@@ -240,7 +240,7 @@ ClauseSet CallJudge::exercised(const Observation& seen) const {
   const ClauseSet unchecked = seen.phase != Phase::checking
                                   ? postconditions
                                   : of_kind(seen.failed ? Kind::ensures : Kind::on_failure);
-  return seen.holds & ~unchecked & ~of_kind(Kind::documented);
+  return seen.holds & ~unchecked & ~of_kind(Kind::cause) & ~of_kind(Kind::documented);
 }
 
 std::string CallJudge::breach_name(const CallVerdict& verdict, const Observation& seen) const {

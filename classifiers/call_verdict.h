@@ -37,6 +37,7 @@ struct CallVerdict {
   const Clause* clause = nullptr;      // The one that is broken, or that makes the call undefined.
   const Clause* documented = nullptr;  // The profile's entry that covers the failure.
   bool suspected = false;              // The failure rests on a guess.
+  const Clause* cause = nullptr;       // The clause that gathers such failures.
 
   // Nothing that an ordinary user does, defined or not, may bring the machine down.
   bool is_defect() const {

@@ -8,9 +8,10 @@
 namespace robust {
 
 std::string_view name_of(Clause::Kind kind) {
-  static constexpr std::array<std::string_view, 14> names{
-      "undefined", "shall_fail", "may_fail", "shall_succeed", "blocks", "may_block", "slow",
-      "may_raise", "ends",       "ensures",  "on_failure",    "always", "reference", "documented"};
+  static constexpr std::array<std::string_view, 15> names{
+      "undefined",  "shall_fail", "may_fail",  "shall_succeed", "blocks",
+      "may_block",  "slow",       "may_raise", "ends",          "ensures",
+      "on_failure", "always",     "reference", "cause",         "documented"};
   return names.at(static_cast<size_t>(kind));
 }
 

@@ -38,6 +38,7 @@ struct Clause {
     on_failure,
     always,
     reference,
+    cause,
     documented,  // From the profile.
   };
 
@@ -68,6 +69,8 @@ struct Clause {
   bool guess = false;  // A failure that it decides, or that it leaves undefined, is only suspected.
   std::vector<Condition> tolerated;  // Where programs rely on the call, so that wrappers let it through.
 
+  // It says how to show a failure, and nothing of the call.
+  bool is_annotation() const { return kind == Kind::cause || kind == Kind::documented; }
   bool is_postcondition() const {
     return kind == Kind::ensures || kind == Kind::on_failure || kind == Kind::always;
   }

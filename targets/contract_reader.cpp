@@ -20,7 +20,7 @@ const std::vector<Kind>& written_kinds() {
   static const std::vector<Kind> kinds{
       Kind::undefined,  Kind::shall_fail, Kind::may_fail,  Kind::shall_succeed, Kind::blocks,
       Kind::may_block,  Kind::slow,       Kind::may_raise, Kind::ends,          Kind::ensures,
-      Kind::on_failure, Kind::always,     Kind::reference};
+      Kind::on_failure, Kind::always,     Kind::reference, Kind::cause};
   return kinds;
 }
 
@@ -129,10 +129,7 @@ class Reader {
       add(written, std::move(clause));
       return;
     }
-    if (contract_.clauses.size() == Contract::max_clauses) {
-      written.fail(fmt::format("{} has more than {} clauses", contract_.name(), Contract::max_clauses));
-    }
-    contract_.clauses.push_back(std::move(clause));
+    add_clause(contract_, written, std::move(clause));
   }
 
   void drop(const Toml& written, const std::string& name, size_t first) {
@@ -168,10 +165,8 @@ class Reader {
     const Application applied = parsed(use, scope, parse_application);
     const auto group = context_.groups.find(applied.name);
     if (group == context_.groups.end()) {
-      std::vector<std::string> known;
-      known.reserve(context_.groups.size());
-      for (const auto& [name, table] : context_.groups) known.push_back(name);
-      use.fail(fmt::format("unknown group \"{}\"{}", applied.name, suggestion(applied.name, known)));
+      use.fail(fmt::format("unknown group \"{}\"{}", applied.name,
+                           suggestion(applied.name, keys_of(context_.groups))));
     }
     if (origin.depth == max_group_depth || ++uses_ > 16 * Contract::max_clauses) {
       use.fail(fmt::format("groups use each other too often, or more than {} deep", max_group_depth));
@@ -293,6 +288,12 @@ bool is_about(const Deviation& deviation, const Contract& contract) {
 }
 
 }  // namespace
+
+void add_clause(Contract& contract, const Toml& written, Clause clause) {
+  if (contract.clauses.size() == Contract::max_clauses)
+    written.fail(fmt::format("{} has more than {} clauses", contract.name(), Contract::max_clauses));
+  contract.clauses.push_back(std::move(clause));
+}
 
 Contract read_contract(const WrittenFunction& written, const ContractContext& context) {
   const Toml& table = written.table;

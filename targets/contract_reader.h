@@ -28,6 +28,9 @@ struct ContractContext {
   const std::vector<Deviation>& deviations;
 };
 
+// Fails at `written` if the contract is full.
+void add_clause(Contract& contract, const Toml& written, Clause clause);
+
 Contract read_contract(const WrittenFunction& written, const ContractContext& context);
 
 }  // namespace robust

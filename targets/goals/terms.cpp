@@ -39,7 +39,7 @@ bool is_connective(const Term& term) {
 Terms::Terms(const Contract& contract) : contract_(contract) {
   for (size_t i = 0; i < contract.clauses.size(); ++i) {
     const Clause& clause = contract.clauses[i];
-    if (clause.kind == Clause::Kind::documented) continue;
+    if (clause.is_annotation()) continue;
     if (clause.when) add_decision({i, clause.when, false});
     if (clause.is_postcondition()) add_decision({i, clause.that, true});
   }

@@ -115,6 +115,23 @@ TEST_CASE("a failure that rests on a guess is suspected, and a suite has its own
   CHECK(contains(bench.robust({"report", "r"}).out, "suspected, resting on a guess"));
 }
 
+TEST_CASE("a cause clause shows failures of different classes as one defect, and leaves the others apart") {
+  const Bench bench;
+  write_file(bench.folder() / "causes.toml", R"toml(header = "stdlib.h"
+    [div]
+    signature = "div_t (boolean a, int b)"
+    only.b = ["zero", "one", "two"]
+    call = "a && b == 0 ? (abort(), div(1, 1)) : div(a, b + (b == 0))"
+    ensures.false_claim = "b == 2"
+    cause.by_zero = "b == 0"
+  )toml");
+  const json report = bench.run("r", {"causes.toml"});
+  std::multiset<std::string> causes;
+  for (const json& finding : report["findings"]) causes.insert(finding.value("cause", ""));
+  CHECK(causes == std::multiset<std::string>{"", "div.by_zero", "div.by_zero"});
+  CHECK(contains(bench.robust({"report", "r"}).out, "2 defects"));
+}
+
 TEST_CASE("no case sees what an earlier one left, on any rung") {
   const Bench bench;
   bench.library("leaky.c", "libleaky.so", {"-lm"});
