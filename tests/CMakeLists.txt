@@ -22,3 +22,8 @@ foreach(folder typevalues targets sandbox classifiers injectors reports harness 
     endforeach()
   endif()
 endforeach()
+
+# The one benchmark that needs more than the command line. tests/bench/goals.py builds it.
+add_executable(bench_goals EXCLUDE_FROM_ALL bench/goals.cpp)
+target_link_libraries(bench_goals PRIVATE injectors)
+target_compile_options(bench_goals PRIVATE -O1)

@@ -11,6 +11,7 @@ using Kind = Clause::Kind;
 using Wire = Circuit::Wire;
 
 constexpr size_t most_paths = 12;  // Of either outcome. They grow exponentially, and impact goals do not.
+constexpr size_t most_in_company = 8;
 constexpr size_t most_goals = 20000;
 
 }  // namespace
@@ -22,8 +23,10 @@ Goals::Goals(const Contract& contract) : contract_(contract), terms_(contract) {
   goals_.push_back(defined);
   for (const Decision& decision : terms_.decisions()) {
     Goal goal = context_of(decision);
+    const size_t first = goals_.size();
     add_impacts(decision.condition, decision, goal, goal.required);
     if (decision.after_call) continue;
+    add_companies(first);
     goal.kind = Goal::Kind::path;
     for (const bool wanted : {true, false}) {
       for (const Wire path : paths(decision.condition, decision, wanted)) add(goal, path);
@@ -116,6 +119,26 @@ void Goals::add_impacts(const Condition& condition, const Decision& decision, Go
   }
   below(0, term.text == "&&" ? second : !second);
   below(1, term.text == "||" ? !first : first);
+}
+
+// Weyuker's stronger strategies: while one term decides, each other is true in one case and false in another.
+// That tells a term from its neighbours, and shows misplaced parentheses.
+void Goals::add_companies(size_t first) {
+  std::vector<Goal> impacts;
+  std::set<Probe> others;
+  for (const Goal& goal : std::span(goals_).subspan(first)) {
+    if (goal.kind == Goal::Kind::impact) impacts.push_back(goal);
+    if (goal.own) others.insert(*goal.own);
+  }
+  if (others.size() < 3 || others.size() > most_in_company) return;
+  for (Goal& goal : impacts) {
+    goal.kind = Goal::Kind::company;
+    for (const Probe& other : others) {
+      if (other == goal.own) continue;
+      add(goal, circuit_.probe(other));
+      add(goal, !circuit_.probe(other));
+    }
+  }
 }
 
 // None if there would be too many.

@@ -16,7 +16,8 @@ struct Goal {
     defined,   // No `undefined` clause holds: a property's assumptions are met.
     value,     // The term is evaluated, and is true, or false.
     impact,    // The same, and it alone decides its condition.
-    boundary,  // The same, with its sides equal or one apart.
+    boundary,  // An impact, with its sides equal or one apart.
+    company,   // An impact, with one more term true, or false.
     path,      // One of the ways in which the condition can be evaluated from left to right.
   };
 
@@ -56,6 +57,7 @@ class Goals {
   Goal context_of(const Decision& decision);
   void add(const Goal& goal, Wire further);
   void add_impacts(const Condition& condition, const Decision& decision, Goal goal, Wire evaluated);
+  void add_companies(size_t first);
   std::vector<Wire> paths(const Condition& condition, const Decision& decision, bool wanted);
 
   const Contract& contract_;

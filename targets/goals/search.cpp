@@ -34,12 +34,13 @@ class Search {
       if (points.empty()) return;
       spent += points.size();
       std::vector<double> costs(points.size(), unbuildable);
-      pursuit_.weigh(points, [&](size_t point, std::span<const Reading>, std::span<const double> all) {
-        costs[point] = all[askers[point]->goal];
-        const bool meets = costs[point] < Goals::reached_below;
-        askers[point]->has_met |= meets;
-        goes_on = goes_on && sight({points[point], all[0] < Goals::reached_below, meets});
-      });
+      pursuit_.weigh(
+          points, [&](size_t point, std::span<const Reading> readings, std::span<const double> all) {
+            costs[point] = all[askers[point]->goal];
+            const bool meets = costs[point] < Goals::reached_below;
+            askers[point]->has_met |= meets;
+            goes_on = goes_on && sight({points[point], readings, all[0] < Goals::reached_below, meets});
+          });
       for (size_t first = 0, count = 0; first < points.size(); first += count) {
         count = static_cast<size_t>(std::ranges::count(askers, askers[first]));
         askers[first]->searcher->tell(std::span(points).subspan(first, count),

@@ -21,6 +21,7 @@ struct SearchOrder {
 
 struct Sighting {
   const Point& point;
+  std::span<const Reading> readings;
   bool is_defined = false;
   bool meets_goal = false;  // That of the searcher that asked for it.
 };

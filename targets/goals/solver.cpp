@@ -14,6 +14,7 @@ using Need = Circuit::Need;
 using Relation = Probe::Relation;
 
 constexpr size_t most_rounds = 8;
+constexpr size_t most_detours = 2;
 constexpr size_t most_points = 4000;
 constexpr size_t most_donors = 3;
 constexpr size_t most_combinations = 400;  // Of the values of one term's parameters.
@@ -44,15 +45,10 @@ class Solver {
 
   void run() {
     propose_each_value();
-    std::vector<double> expanded_at(goals_.all().size(), HUGE_VAL);
+    std::vector<Trail> trails(goals_.all().size());
     for (size_t round = 1; !proposed_.empty(); ++round) {
       weigh_proposed();
-      for (size_t goal = 0; goal < expanded_at.size() && round < most_rounds; ++goal) {
-        const Pursuit::Best& best = pursuit_.best(goal);
-        if (best.cost < Goals::settled_below || best.cost == expanded_at[goal]) continue;
-        expanded_at[goal] = best.cost;
-        expand(goal, trials_[places_.at(best.point)]);
-      }
+      for (size_t goal = 0; goal < trails.size() && round < most_rounds; ++goal) follow(goal, trails[goal]);
     }
   }
 
@@ -62,6 +58,32 @@ class Solver {
     std::vector<Reading> readings;
     std::vector<float> costs;
   };
+
+  struct Trail {
+    double cost = HUGE_VAL;     // Of the best case when it was last expanded.
+    std::vector<Point> onward;  // What that gave: cases that meet a need, though they may have new ones.
+    size_t detours = 0;
+  };
+
+  // Where the best case has led to none better, two terms may pull against each other: go on from a worse.
+  void follow(size_t goal, Trail& trail) {
+    const Pursuit::Best& best = pursuit_.best(goal);
+    if (best.cost < Goals::settled_below) return;
+    if (best.cost < trail.cost) {
+      trail = {best.cost, expand(goal, trials_[places_.at(best.point)])};
+      return;
+    }
+    if (best.is_reached() || goals_.all()[goal].kind > Goal::Kind::boundary || ++trail.detours > most_detours)
+      return;
+    const Trial* next = nullptr;
+    for (const Point& point : trail.onward) {
+      const auto place = places_.find(point);
+      if (place != places_.end() &&
+          (next == nullptr || trials_[place->second].costs[goal] < next->costs[goal]))
+        next = &trials_[place->second];
+    }
+    if (next != nullptr) trail.onward = expand(goal, *next);
+  }
 
   void propose(const Point& point) {
     if (seen_.size() < most_points && seen_.insert(point).second) proposed_.push_back(point);
@@ -94,13 +116,14 @@ class Solver {
     });
   }
 
-  void expand(size_t goal, const Trial& base) {
+  std::vector<Point> expand(size_t goal, const Trial& base) {
     goals_.circuit().measure(base.readings, distances_);
     Point all_at_once = base.point;
+    std::vector<Point> onward;
     for (const Need& need : goals_.needs(goals_.all()[goal], base.readings, distances_)) {
       const MeasuredTerm& term = goals_.terms().measured()[need.probe.term];
       const std::vector<Point> given = donations(goal, base, need, term.parameters);
-      for (const Point& point : given) propose(point);
+      onward.insert(onward.end(), given.begin(), given.end());
       if (!given.empty()) all_at_once = with_values_of(all_at_once, given[0], term.parameters);
       for (size_t i = 0; i < space_.size(); ++i) {
         if (!has(term.parameters, i)) continue;
@@ -108,11 +131,13 @@ class Solver {
         if (!given.empty()) propose(with_values_of(base.point, given[0], 1U << i));
       }
       const bool is_required = !pursuit_.best(goal).is_reached();
-      if (is_required && goals_.all()[goal].kind != Goal::Kind::boundary &&
+      if (is_required && goals_.all()[goal].kind <= Goal::Kind::impact &&
           !std::has_single_bit(term.parameters))
         propose_combinations(base.point, term.parameters, given.empty());
     }
+    for (const Point& point : onward) propose(point);
     propose(all_at_once);
+    return onward;
   }
 
   // The base with the term's values of those cases that meet the need, and are otherwise nearest to the goal.

@@ -18,6 +18,7 @@ class Moves {
   Moves(Space& space, ParameterSet free, std::uint64_t seed) : space_(space), random_(seed) {
     for (size_t i = 0; i < space.size(); ++i) {
       if ((free >> i & 1) != 0) free_.push_back(i);
+      if ((free >> i & 1) != 0 && space[i].is_number()) numbers_.push_back(i);
     }
   }
 
@@ -25,6 +26,7 @@ class Moves {
 
   // Without `reach`, a step of any size is as likely as one of any other.
   Point near(Point point, std::optional<double> reach = std::nullopt) {
+    if (numbers_.size() > 1 && random_.below(4) == 0) return scaled(point);
     for (bool goes_on = true; goes_on; goes_on = free_.size() > 1 && random_.below(4) == 0) {
       const size_t i = free_[random_.below(free_.size())];
       point[i] = space_[i].near(point[i], reach ? *reach : fraction(random_), random_);
@@ -43,9 +45,20 @@ class Moves {
   }
 
  private:
+  // Numbers that must keep their proportions cannot get far one at a time.
+  Point scaled(Point point) {
+    const long double factor = std::exp2(3 * fraction(random_) - 2);
+    for (const size_t i : numbers_) {
+      if (const auto position = space_[i].position(point[i]))
+        point[i] = space_[i].moved_to(point[i], *position * factor);
+    }
+    return point;
+  }
+
   Space& space_;
   Random random_;
   std::vector<size_t> free_;
+  std::vector<size_t> numbers_;  // Those of them.
 };
 
 // One run of simulated annealing.

@@ -17,7 +17,7 @@ enum class Algorithm : std::uint8_t { annealing, adaptive, genetic, hybrid, rand
 
 inline constexpr std::array<std::string_view, 5> algorithm_names{"annealing", "adaptive", "genetic", "hybrid",
                                                                  "random"};
-inline constexpr Algorithm best_algorithm = Algorithm::annealing;
+inline constexpr Algorithm best_algorithm = Algorithm::adaptive;
 
 class Searcher {
  public:

@@ -38,8 +38,7 @@ Domain::Domain(std::vector<Entry> own, const RandomValues* recipe, int bits)
   for (size_t i = 0; i < own_; ++i) {
     const auto number = static_cast<std::uint16_t>(i);
     if (entries_[i].ordinary || !has_ordinary) ordinary_.push_back(number);
-    if (const auto& data = entries_[i].data; data && (is_integer() || is_real()))
-      by_data_.try_emplace(*data, number);
+    if (const auto& data = entries_[i].data; data && is_number()) by_data_.try_emplace(*data, number);
   }
 }
 

@@ -37,6 +37,7 @@ class Domain {
   size_t own() const { return own_; }
   bool can_make() const { return recipe_ != nullptr; }
   bool is_integer() const { return can_make() && recipe_->stream == RandomValues::Stream::integer; }
+  bool is_number() const { return is_integer() || is_real(); }
 
   std::uint16_t any_ordinary(Random& random) const;
   std::uint16_t any(Random& random);  // Mostly a made one, where there can be any.
