@@ -8,7 +8,7 @@
 #include "harness/data_folder.h"
 #include "harness/stored_suite.h"
 #include "harness/subcommands.h"
-#include "injectors/quoting.h"
+#include "harness/wrapper_options.h"
 #include "injectors/wrappers/hardening.h"
 #include "reports/output.h"
 #include "reports/terminal_text.h"
@@ -20,48 +20,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view signature = "Written by robust harden";
-
 struct HardenOptions {
   std::string results;
-  std::string output;
   bool keep_going = false;
-  bool overwrite = false;
-  std::string compiler = "cc";
-  std::string cflags;
-  std::string ldflags;
+  WrapperOptions wrapper;
 };
-
-// `-o zlib.so` must not cost anybody their zlib.c, nor their library.
-void check_room(const fs::path& output, bool overwrite) {
-  const std::string name = output.filename();
-  if (!name.ends_with(".so") && name.find(".so.") == std::string::npos)
-    throw std::runtime_error(
-        fmt::format("-o: \"{}\" is not named as a shared library is: end it in .so", name));
-  if (name.find_first_of(": \t\n") != std::string::npos || name.starts_with('@'))
-    throw std::runtime_error(fmt::format("-o: LD_PRELOAD or the linker would misread the name \"{}\"", name));
-  if (const fs::path folder = fs::absolute(output).parent_path(); !fs::is_directory(folder))
-    throw std::runtime_error(fmt::format("-o: there is no folder {}", folder.string()));
-  const fs::path source = fs::path(output).replace_extension(".c");
-  if (overwrite || (fs::is_regular_file(source) && read_file(source).starts_with(c_comment(signature))))
-    return;
-  for (const fs::path& file : {output, source, fs::path(output).replace_extension(".map")}) {
-    if (fs::exists(fs::symlink_status(file)))
-      throw std::runtime_error(
-          fmt::format("{} exists and is no wrapper: --overwrite replaces it", file.string()));
-  }
-}
-
-Toolchain toolchain_of(const HardenOptions& options, Toolchain toolchain) {
-  toolchain.compiler = split_words(options.compiler);
-  if (toolchain.compiler.empty()) throw std::runtime_error("--cc names no compiler");
-  for (const auto& [flags, given] :
-       {std::pair(&toolchain.cflags, options.cflags), {&toolchain.ldflags, options.ldflags}}) {
-    const std::vector<std::string> words = split_words(given);
-    flags->insert(flags->begin(), words.begin(), words.end());
-  }
-  return toolchain;
-}
 
 void warn_of_other_builds(const Results& results, const Hardening& hardening) {
   std::set<std::string> wrapped;
@@ -121,8 +84,7 @@ int harden(const HardenOptions& options) {
         fmt::format("{} holds results of `robust {}`: harden needs those of `robust run`", options.results,
                     results.run().job));
   }
-  const fs::path output = options.output;
-  check_room(output, options.overwrite);
+  options.wrapper.check_room();
   if (!results.finished()) spdlog::warn("the run did not finish: only what it found so far is guarded");
   std::vector<const Finding*> harms;
   std::set<std::string> functions;
@@ -133,18 +95,16 @@ int harden(const HardenOptions& options) {
   }
   StoredSuite suite(results);
   const std::vector<Contract> contracts = suite.contracts(functions);
-  Hardening hardening(contracts, suite.support(), toolchain_of(options, suite.toolchain()), data_folder(),
+  Hardening hardening(contracts, suite.support(), options.wrapper.completed(suite.toolchain()), data_folder(),
                       options.keep_going);
   warn_of_other_builds(results, hardening);
   for (const std::string& function : functions) hardening.guard(function, results.batches(function));
   if (!hardening.has_checks()) spdlog::warn("no finding can be guarded, so the wrapper checks nothing");
-  hardening.build(fmt::format("{}{} from the results of {}. It was built with:", signature,
-                              options.keep_going ? " --keep-going" : "", results.run().subject),
-                  output);
-  print_text(fmt::format("{}\nWrote {}, and its source {}. Use it with:\n  LD_PRELOAD={} COMMAND\n",
-                         summary(harms, hardening), terminal_text(output.string()),
-                         terminal_text(fs::path(output).replace_extension(".c").string()),
-                         terminal_text(shell_word(fs::absolute(output).lexically_normal().string()))));
+  hardening.build(
+      fmt::format("{} harden{} from the results of {}. It was built with:", WrapperOptions::signature,
+                  options.keep_going ? " --keep-going" : "", results.run().subject),
+      options.wrapper.path);
+  print_text(summary(harms, hardening) + "\n" + options.wrapper.advice());
   return 0;
 }
 
@@ -153,15 +113,9 @@ int harden(const HardenOptions& options) {
 Action declare_harden(Options& options) {
   const auto given = std::make_shared<HardenOptions>();
   options.text("RESULTS", "FILE", given->results, "The results of `robust run`");
-  options.text("-o,--output", "FILE", given->output,
-               "The library to write, LIB.so; its source goes to LIB.c");
   options.flag("--keep-going", given->keep_going, "Also guard functions that cannot report an error");
-  options.flag("--overwrite", given->overwrite, "Replace files that are not an earlier wrapper's");
-  options.text("--cc", "CC", given->compiler, "The compiler, and so the C library: musl-gcc");
-  options.text("--cflags", "FLAGS", given->cflags, "For compiling the wrapper");
-  options.text("--ldflags", "FLAGS", given->ldflags, "For linking the wrapper");
+  given->wrapper.declare(options);
   options.require("RESULTS");
-  options.require("--output");
   return [given] { return harden(*given); };
 }
 

@@ -143,10 +143,7 @@ void Hardening::guard(const std::string& function, std::span<const Batch> batche
 
 void Hardening::build(const std::string& title, const std::filesystem::path& output) {
   library_.title = title;
-  for (const char* name : {"pages", "formats", "refusal"}) {
-    for (const char* ending : {".h", ".c"})
-      library_.runtime.push_back(runtime_ / (std::string(name) + ending));
-  }
+  library_.runtime = runtime_files(runtime_, {"pages", "formats", "log", "refusal"});
   for (const Toml& watched : knowledge_.items("watched")) {
     if (!interposer_.why_unwrappable(watched.key()).empty()) continue;
     WrapperBody& body = library_.bodies[watched.key()];

@@ -58,6 +58,13 @@ void publish(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
+std::vector<fs::path> runtime_files(const fs::path& folder, const Words& names) {
+  std::vector<fs::path> files;
+  for (const std::string& name : names)
+    files.insert(files.end(), {folder / (name + ".h"), folder / (name + ".c")});
+  return files;
+}
+
 std::string callee_of(const Contract& contract) {
   const std::vector<CName> names = c_names(contract.call);
   return contract.macro && !names.empty() ? std::string(names[0].text) : contract.function;

@@ -34,6 +34,10 @@ struct WrapperLibrary {
   std::map<std::string, WrapperBody> bodies;   // By function.
 };
 
+// The .h and the .c file of each name.
+std::vector<std::filesystem::path> runtime_files(const std::filesystem::path& folder,
+                                                 const std::vector<std::string>& names);
+
 // The name by which a contract's `call` reaches its function.
 std::string callee_of(const Contract& contract);
 
