@@ -9,6 +9,7 @@
 #include "harness/subcommands.h"
 #include "reports/terminal_text.h"
 #include "sandbox/descriptor.h"
+#include "sandbox/memory_shortage.h"
 
 int main(int argc, char** argv) {
   using namespace robust;

@@ -45,6 +45,9 @@ std::uint64_t Query::number(int column) const {
 
 std::string_view Query::bytes(int column) const {
   const auto* start = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
+  // An empty value is a null pointer too.
+  if (start == nullptr && sqlite3_errcode(sqlite3_db_handle(statement_.get())) == SQLITE_NOMEM)
+    database_->fail();
   return {start, static_cast<size_t>(sqlite3_column_bytes(statement_.get(), column))};
 }
 
