@@ -27,9 +27,10 @@ class Schedule {
         seed_(hash_of(fmt::format("{} {}", options.seed, numbers_.next()))) {
     for (FuzzSubject& subject : subjects) shares_.push_back({&subject});
     if (budget_.time) resume_clock();
+    const std::uint64_t runs_left = budget_.runs ? resume_runs() : 0;
     if (budget_.time && settings.searches)
       campaign.expect(std::chrono::ceil<std::chrono::milliseconds>(time_left()));
-    if (budget_.runs && settings.searches) campaign.expect(*budget_.runs * subjects.size());
+    if (budget_.runs && settings.searches) campaign.expect(runs_left);
   }
 
   void search() {
@@ -44,7 +45,7 @@ class Schedule {
           bench.emplace(subject, settings_, campaign_, numbers_);
           search.emplace(*bench, Random(seed_++).next());
         }
-        guarded(*bench, [&] { give_slice(*bench, *search); });
+        guarded(*bench, [&] { give_slice(*bench, *search, share->most_runs); });
       }
       settle(*share, stopwatch.elapsed(), subject.coverage.reached() - reached);
     }
@@ -71,6 +72,7 @@ class Schedule {
         bench.ledger.enter({"", "input", "any"}, Class::not_run, "the time was up before its turn");
       }
       bench.ledger.flush();
+      if (budget_.runs && !campaign_.stopping()) campaign_.store().remove_blob(runs_name(share));
     }
   }
 
@@ -81,6 +83,7 @@ class Schedule {
     FuzzSubject* subject = nullptr;
     double served = 0;  // Its seconds, each counted less while its coverage grew.
     double growth = 0;
+    std::uint64_t most_runs = UINT64_MAX;
     unsigned workers = 0;
     unsigned slices = 0;
     bool is_done = false;
@@ -96,7 +99,20 @@ class Schedule {
   Seconds time_left() const {
     return budget_.time ? Seconds(*budget_.time) - earlier_ - elapsed() : Seconds::max();
   }
-  std::uint64_t most_runs() const { return budget_.runs.value_or(UINT64_MAX); }
+
+  // An unfinished search makes only the runs that were left, and returns their number.
+  std::uint64_t resume_runs() {
+    auto blobs = campaign_.store().blobs("runs/");
+    std::uint64_t all = 0;
+    for (Share& share : shares_) {
+      const std::string& left = blobs[runs_name(share)];
+      all += share.most_runs = left.empty() ? *budget_.runs : std::strtoull(left.c_str(), nullptr, 10);
+    }
+    return all;
+  }
+  std::string runs_name(const Share& share) const {
+    return fmt::format("runs/{}/{}", *budget_.runs, share.subject->name());
+  }
 
   static bool has_listed_input(FuzzSubject& subject) {
     const std::lock_guard lock(subject.guard);
@@ -123,9 +139,14 @@ class Schedule {
     const std::lock_guard lock(guard_);
     share.growth = (share.growth + static_cast<double>(new_blocks) / std::max(spent.count(), 0.1)) / 2;
     share.served += spent.count() / (1 + 2 * std::log2(1 + share.growth));
-    share.is_done = !subject.unusable.empty() || (subject.runs >= most_runs() && !has_listed_input(subject));
+    share.is_done =
+        !subject.unusable.empty() || (subject.runs >= share.most_runs && !has_listed_input(subject));
     --share.workers;
     ++share.slices;
+    if (budget_.runs) {
+      const std::uint64_t made = std::min<std::uint64_t>(subject.runs, share.most_runs);
+      campaign_.store().put_blob(runs_name(share), std::to_string(share.most_runs - made));
+    }
     if (budget_.time)
       campaign_.store().put_blob(clock_name(), std::to_string((earlier_ + elapsed()).count()));
   }
@@ -163,12 +184,12 @@ class Schedule {
     return std::clamp<Seconds>(Seconds(*budget_.time) * options_.jobs / (8 * shares_.size()), 100ms, 5s);
   }
 
-  void give_slice(Bench& bench, Search& search) {
+  void give_slice(Bench& bench, Search& search, std::uint64_t most_runs) {
     FuzzSubject& subject = bench.subject;
     while ((time_left() > 0s || has_listed_input(subject)) && search.take_given()) continue;
     const Stopwatch stopwatch;
-    while (stopwatch.elapsed() < slice() && time_left() > 0s && subject.runs < most_runs()) {
-      search.explore(most_runs());
+    while (stopwatch.elapsed() < slice() && time_left() > 0s && subject.runs < most_runs) {
+      search.explore(most_runs);
       campaign_.status(status_of(subject, settings_));
       if (may_screen(subject)) screen_suspect(bench);
       if (!may_confirm(subject)) continue;
