@@ -69,6 +69,7 @@ Rows generate(const Space& space, size_t strength, std::uint64_t steps, Random& 
   const std::optional<Row> any = solver.complete(Row(width, unset), Row(width, 0));
   if (!any) return {};
   if (order.empty()) return {*any};
+  solver.rule_out_impossible(*any);
   strength = std::min(strength, order.size());
   std::vector<size_t> sizes(order.size());
   std::ranges::transform(order, sizes.begin(), [&](size_t parameter) { return space.sizes[parameter]; });

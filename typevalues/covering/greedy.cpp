@@ -17,6 +17,7 @@ class Greedy {
         tuples_(problem.tuples),
         solver_(problem.solver),
         random_(problem.random),
+        last_step_(solver_.steps() + Solver::most_steps),
         wanted_(tuples_.count(), 1),
         witness_(solver_.complete(Row(sizes_.size(), unset), Row(sizes_.size(), 0)).value()) {
     for (Number subset = 0; subset < tuples_.subsets(); ++subset)
@@ -53,6 +54,7 @@ class Greedy {
 
   bool adopt(const Row& fixed) {
     std::optional<Row> row = solver_.complete(fixed, witness_);
+    solver_.check_steps(last_step_);
     if (row) witness_ = *std::move(row);
     return row.has_value();
   }
@@ -107,6 +109,7 @@ class Greedy {
   const Tuples& tuples_;
   Solver& solver_;
   Random& random_;
+  std::uint64_t last_step_;
   std::vector<std::uint8_t> wanted_;
   std::vector<Number> left_;                     // The wanted tuples of each subset.
   Row witness_;                                  // An allowed row with all the picks that are fixed so far.

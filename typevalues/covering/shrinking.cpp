@@ -67,7 +67,7 @@ class Search {
     }
     work_ = 0;
     const std::uint64_t solved = solver_.steps();
-    const auto spent = [&] { return work_ + 4 * (solver_.steps() - solved); };
+    const auto spent = [&] { return work_ + 6 * (solver_.steps() - solved); };
     Rows best;
     while (missing_.empty()) {
       best.resize(live_.size());

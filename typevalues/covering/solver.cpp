@@ -85,10 +85,7 @@ bool Solver::propagate(size_t first_change) {
   for (size_t at = first_change; at < trail_.size(); ++at) {
     if (trail_[at].ruled_out != unset) continue;
     for (const size_t constraint : watchers_[trail_[at].parameter]) {
-      if (steps_ > last_step_) {
-        throw std::runtime_error(
-            "the constraints are too hard to solve within the limit of steps: make them fewer or simpler");
-      }
+      check_steps(last_step_);
       const Truth truth = truth_of(space_.constraints[constraint], assigned_);
       const auto has_picks = [&](size_t other) {
         return assigned_[other] != unset || narrow(constraint, other);
@@ -154,7 +151,11 @@ Solver::Truth Solver::search() {
 }
 
 std::optional<Row> Solver::complete(const Row& fixed, const Row& preferred) {
-  last_step_ = std::min(steps_ + most_steps_at_once, most_steps);
+  last_step_ = steps_ + most_steps_at_once;
+  for (size_t parameter = 0; parameter < fixed.size(); ++parameter) {
+    if (fixed[parameter] < space_.sizes[parameter] && ruled_out_[parameter][fixed[parameter]])
+      return std::nullopt;
+  }
   attempt_ = preferred_ = preferred;
   for (size_t parameter = 0; parameter < fixed.size(); ++parameter) {
     if (fixed[parameter] != unset) assign(parameter, fixed[parameter]);
@@ -169,6 +170,27 @@ std::optional<Row> Solver::complete(const Row& fixed, const Row& preferred) {
   std::optional<Row> row = found == Truth::yes ? std::optional(attempt_) : std::nullopt;
   undo(0);
   return row;
+}
+
+void Solver::rule_out_impossible(Row allowed) {
+  Row fixed(allowed.size(), unset);
+  for (size_t parameter = 0; parameter < allowed.size(); ++parameter) {
+    if (watchers_[parameter].empty()) continue;
+    for (Pick pick = 0; pick < space_.sizes[parameter]; ++pick) {
+      fixed[parameter] = pick;
+      const std::optional<Row> row = complete(fixed, allowed);
+      if (row) allowed = *row;
+      ruled_out_[parameter][pick] = !row;
+      check_steps(most_steps);
+    }
+    fixed[parameter] = unset;
+  }
+}
+
+void Solver::check_steps(std::uint64_t most) const {
+  if (steps_ <= most) return;
+  throw std::runtime_error(
+      "the constraints are too hard to solve within the limit of steps: make them fewer or simpler");
 }
 
 }  // namespace robust::covering

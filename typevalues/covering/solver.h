@@ -9,7 +9,7 @@ namespace robust::covering {
 
 class Solver {
  public:
-  // Of formulas looked at: for one question, and for all.
+  // Of formulas looked at: for one question, and for all that one array needs answered.
   static constexpr std::uint64_t most_steps_at_once = 300'000'000;
   static constexpr std::uint64_t most_steps = 10 * most_steps_at_once;
 
@@ -21,7 +21,11 @@ class Solver {
   // Throws if that takes too many steps to tell.
   std::optional<Row> complete(const Row& fixed, const Row& preferred);
 
+  // Finds the picks that no row has, which spares every later question from finding that out again.
+  void rule_out_impossible(Row allowed);
+
   std::uint64_t steps() const { return steps_; }
+  void check_steps(std::uint64_t most) const;  // Throws if it has taken more.
 
  private:
   enum class Truth : std::uint8_t { no, yes, open };
