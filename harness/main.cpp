@@ -27,6 +27,7 @@ int main(int argc, char** argv) {
       {"repro", "Write a finding's reproducer", declare_repro},
       {"compare", "Set results side by side: what was fixed, regressed and changed", declare_compare},
       {"merge", "Join the results of shards", declare_merge},
+      {"reduce", "Keep the few cases that show all that a run showed, as a plan", declare_reduce},
       {"plan", "Print a covering array for your own parameters and constraints", declare_plan},
       {"doctor", "Say what this machine allows, and how to get the rest", declare_doctor},
       {"manual", "Write the manual page: `robust manual | man -l -`", declare_manual},

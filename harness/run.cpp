@@ -10,6 +10,7 @@
 #include "harness/call_schedule.h"
 #include "harness/call_setup.h"
 #include "harness/data_folder.h"
+#include "harness/replay.h"
 #include "harness/stored_suite.h"
 #include "harness/subcommands.h"
 #include "injectors/calls/launch.h"
@@ -28,6 +29,7 @@ struct RunOptions {
   std::string suite;
   std::string profile = "linux";
   std::vector<std::string> only;
+  std::string plan;
   std::string strength;
   std::uint64_t random = 0;
   bool no_derived = false;
@@ -52,6 +54,19 @@ SearchOptions search_of(const RunOptions& options) {
   return {options.search_time, static_cast<Algorithm>(place), options.campaign.seed};
 }
 
+// The plan decides which cases there are, and what their random values are made from.
+std::optional<CasePlan> adopt_plan(RunOptions& options) {
+  if (options.plan.empty()) return std::nullopt;
+  if (!options.strength.empty() || options.random > 0 || options.no_derived ||
+      options.search_time.count() > 0)
+    throw std::runtime_error(
+        "--plan names the cases to run: leave out --strength, --random, --no-derived and --for");
+  CasePlan plan(options.plan);
+  options.random = plan.random.count;
+  if (options.random > 0) options.campaign.seed = plan.random.seed;
+  return plan;
+}
+
 Toolchain toolchain_of(const RunOptions& options, const Suite& suite, const std::filesystem::path& data) {
   Toolchain toolchain{split_words(options.compiler),
                       split_words(options.cflags),
@@ -74,10 +89,12 @@ Toolchain toolchain_of(const RunOptions& options, const Suite& suite, const std:
   return toolchain;
 }
 
-std::map<std::string, std::string> settings_of(const RunOptions& options, const Suite& suite) {
+std::map<std::string, std::string> settings_of(const RunOptions& options, const Suite& suite,
+                                               const std::optional<CasePlan>& plan) {
   return {{"the suite's content", fmt::format("{:016x}", suite_digest(suite))},
           {"--os-profile", options.profile},
           {"--only", fmt::format("{}", fmt::join(options.only, ","))},
+          {"--plan", plan ? fmt::format("{:016x}", plan->digest) : ""},
           {"--strength", options.strength},
           {"--random", std::to_string(options.random)},
           {"--no-derived", options.no_derived ? "given" : ""},
@@ -97,7 +114,8 @@ GuestRerun rerun_of(const RunOptions& options) {
   std::vector<std::pair<const char*, std::string>> given{
       {"--os-profile", options.profile},
       {"--strength", options.strength},
-      {"--random", std::to_string(options.random)},
+      {"--plan", options.plan},
+      {"--random", options.plan.empty() ? std::to_string(options.random) : ""},
       {"--seed", std::to_string(common.seed)},
       {"--preload", options.preload},
       {"--cc", options.compiler},
@@ -116,7 +134,8 @@ GuestRerun rerun_of(const RunOptions& options) {
   return rerun;
 }
 
-int run(const RunOptions& options) {
+int run(RunOptions options) {
+  const std::optional<CasePlan> named = adopt_plan(options);
   const CampaignOptions& common = options.campaign;
   if (options.random > RandomStreams::max_count)
     throw std::runtime_error(fmt::format("--random: the limit is {}", RandomStreams::max_count));
@@ -133,7 +152,8 @@ int run(const RunOptions& options) {
   const BuiltRunner built = cached_runner(suite, contracts, toolchain, data, common.jobs, [&] {
     spdlog::info("compiling the runner against this system's headers; it is kept for later runs");
   });
-  std::vector<CaseSource> sources = planned_sources(contracts, plan);
+  const auto replay = named ? std::optional(Replay(*named, contracts, options.only)) : std::nullopt;
+  std::vector<CaseSource> sources = replay ? replay->sources() : planned_sources(contracts, plan);
 
   Launch launch = launch_of(built.program, toolchain, common.readable(), common.memory, common.timeout);
   if (!rerun.kernel.empty()) {
@@ -147,7 +167,7 @@ int run(const RunOptions& options) {
   const LoadedCode loaded(greeting, launch);
   Campaign campaign(common, {.job = "run",
                              .subject = options.suite,
-                             .settings = settings_of(options, suite),
+                             .settings = settings_of(options, suite, named),
                              .system = system_of(greeting, loaded, toolchain, rerun.kernel),
                              .targets = targets_of(contracts, built)});
   store_suite(campaign.store(), suite, options.suite, options.profile, built.inputs);
@@ -155,6 +175,7 @@ int run(const RunOptions& options) {
   const ReproducerWriter reproducers(suite.support(), built, toolchain, launch, rerun, data);
   Survey survey(built, {options.random, common.seed}, isolation);
   const CallRun shared{campaign, built, constants, loaded, reproducers, survey, isolation};
+  if (replay) replay->record_gaps(campaign, built);
   CallSchedule schedule(std::move(sources), search, shared);
   if (!campaign.store().open_at_reboot().empty())
     spdlog::warn("the machine went down during this run: what was under way is run a case at a time");
@@ -186,6 +207,7 @@ Action declare_run(Options& options) {
   options.text("--os-profile", "linux|posix|FILE", given->profile,
                "linux (the default) adds Linux's own functions and accepts what its manual documents");
   options.list("--only", "GLOB,...", given->only, "Only the functions of these names");
+  options.text("--plan", "FILE", given->plan, "Only the cases that `robust reduce` kept, the best first");
   options.text("--strength", "N|all", given->strength,
                "Every N-way combination of values, or every combination");
   options.count("--random", given->random,

@@ -17,6 +17,7 @@ Action declare_show(Options& options);
 Action declare_repro(Options& options);
 Action declare_compare(Options& options);
 Action declare_merge(Options& options);
+Action declare_reduce(Options& options);
 Action declare_plan(Options& options);
 Action declare_doctor(Options& options);
 Action declare_manual(Options& options);

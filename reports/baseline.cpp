@@ -132,6 +132,13 @@ Novelties novelties_in(const Comparison& comparison) {
 }
 
 Evidence evidence_of(const Results& run, Novelties novelties) {
+  std::uint64_t stale = 0;
+  for (const TargetResult& target : run.targets()) {
+    for (const auto& [why, cases] : target.untried) stale += why.second.starts_with(stale_case) ? cases : 0;
+  }
+  if (stale > 0)
+    novelties.untested.push_back(
+        fmt::format("the suite no longer has {} of the plan", counted(stale, "case")));
   return {run.finished(), run.totals(),
           static_cast<std::uint64_t>(std::ranges::count_if(run.findings(), &Finding::defect)),
           std::move(novelties)};

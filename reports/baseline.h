@@ -13,6 +13,9 @@
 
 namespace robust {
 
+// How the reason begins for a case of a plan file that the suite no longer has. No gate passes with one.
+inline constexpr std::string_view stale_case = "planned, but ";
+
 class Baseline {
  public:
   static constexpr std::uintmax_t largest_list = 16 << 20;

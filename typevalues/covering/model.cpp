@@ -16,6 +16,8 @@ using covering::Row;
 using covering::Space;
 using covering::unset;
 
+constexpr std::uint64_t steps_to_set_up = 100;  // For each constraint and parameter of a solver.
+
 Space usual_space(const Model& model) {
   Space space{.constraints = model.constraints};
   for (const ModelParameter& parameter : model.parameters) {
@@ -26,17 +28,23 @@ Space usual_space(const Model& model) {
 }
 
 // Drops constraints for as long as the rest still allow no row with these picks: many at first, then fewer.
-std::vector<std::string> conflict(const Model& model, const std::vector<size_t>& sizes, const Row& fixed) {
+// Gives nothing once `steps` has grown past what an explanation is worth.
+std::vector<std::string> conflict(const Model& model, const std::vector<size_t>& sizes, const Row& fixed,
+                                  std::uint64_t& steps) {
   std::vector<size_t> kept(model.constraints.size());
   std::iota(kept.begin(), kept.end(), 0);
   for (size_t run = kept.size(); run > 0; run /= 2) {
     for (size_t first = 0; first < kept.size();) {
+      if (steps > covering::Solver::most_steps_at_once) return {};
       std::vector<size_t> rest = kept;
       rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(first),
                  rest.begin() + static_cast<std::ptrdiff_t>(std::min(first + run, rest.size())));
       Space space{sizes};
       for (const size_t constraint : rest) space.constraints.push_back(model.constraints[constraint]);
-      if (covering::Solver(space).complete(fixed, Row(sizes.size(), 0))) {
+      covering::Solver solver(space);
+      const bool allows_a_row = solver.complete(fixed, Row(sizes.size(), 0)).has_value();
+      steps += solver.steps() + steps_to_set_up * (rest.size() + sizes.size());
+      if (allows_a_row) {
         first += run;
       } else {
         kept = std::move(rest);
@@ -66,9 +74,12 @@ ModelPlan plan_model(const Model& model, covering::Request request) {
   const Space space = usual_space(model);
   const size_t width = space.sizes.size();
   const covering::Rows usual = covering_array(space, request);
+  std::uint64_t steps = 0;
   if (usual.empty()) {
-    throw std::runtime_error(fmt::format("no row of usual values meets these constraints: {}",
-                                         fmt::join(conflict(model, space.sizes, Row(width, unset)), "; ")));
+    const std::vector<std::string> names = conflict(model, space.sizes, Row(width, unset), steps);
+    throw std::runtime_error(names.empty() ? "no row of usual values meets all the constraints"
+                                           : fmt::format("no row of usual values meets these constraints: {}",
+                                                         fmt::join(names, "; ")));
   }
   ModelPlan plan;
   for (const Row& row : usual) plan.rows.push_back({row});
@@ -85,9 +96,7 @@ ModelPlan plan_model(const Model& model, covering::Request request) {
         plan.rows.push_back({*std::move(row), values[value].use});
         continue;
       }
-      plan.impossible.push_back({parameter, value});
-      if (plan.impossible.size() <= ModelPlan::most_explained)
-        plan.impossible.back().constraints = conflict(model, space.sizes, fixed);
+      plan.impossible.push_back({parameter, value, conflict(model, space.sizes, fixed, steps)});
     }
   }
   return plan;

@@ -44,13 +44,12 @@ struct ModelRow {
 struct ImpossibleValue {
   size_t parameter;
   covering::Pick value;
-  // With usual values for the other parameters, these rule it out, and no fewer of them do.
+  // With usual values for the other parameters, these rule it out, and no fewer of them do. Empty if it
+  // takes too long to tell.
   std::vector<std::string> constraints;
 };
 
 struct ModelPlan {
-  static constexpr size_t most_explained = 50;  // Further impossible values come without their constraints.
-
   std::vector<ModelRow> rows;
   std::vector<ImpossibleValue> impossible;
 };
