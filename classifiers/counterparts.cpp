@@ -1,8 +1,8 @@
 #include "classifiers/counterparts.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
+
+#include "typevalues/random.h"
 
 namespace robust {
 namespace {
@@ -15,25 +15,12 @@ struct Key {
   auto operator<=>(const Key&) const = default;
 };
 
-std::uint64_t hash_of(const std::string& text, std::uint64_t seed) {
-  return XXH3_64bits_withSeed(text.data(), text.size(), seed);
-}
-
 std::vector<Key> sorted_keys(const TargetCases& cases) {
   std::vector<Key> keys;
-  for (std::uint32_t number = 0; number < cases.forms.size(); ++number) {
-    const FormCases& form = cases.forms[number];
-    const size_t start = keys.size();
-    const std::uint64_t form_hash = hash_of(form.name, 0);
-    for (std::uint32_t row = 0; row < form.rows.size(); ++row) keys.push_back({form_hash, number, row});
-    for (size_t column = 0; column < form.parameters.size(); ++column) {
-      const std::uint64_t seed = hash_of(form.parameters[column].parameter, column);
-      std::vector<std::uint64_t> hashes;
-      for (const std::string& value : form.parameters[column].values) hashes.push_back(hash_of(value, seed));
-      for (size_t row = 0; row < form.rows.size(); ++row) {
-        keys[start + row].hash += hashes[form.picks_of(row)[column]];
-      }
-    }
+  for (std::uint32_t form = 0; form < cases.forms.size(); ++form) {
+    std::uint32_t row = 0;
+    for (const std::uint64_t identity : identities_of(cases.forms[form]))
+      keys.push_back({identity, form, row++});
   }
   std::ranges::sort(keys);
   return keys;
@@ -48,6 +35,18 @@ bool same_plan(const FormCases& one, const FormCases& other) {
 }
 
 }  // namespace
+
+std::vector<std::uint64_t> identities_of(const FormCases& form) {
+  std::vector<std::uint64_t> identities(form.rows.size(), hash_of(form.name));
+  for (size_t column = 0; column < form.parameters.size(); ++column) {
+    const std::uint64_t seed = hash_of(form.parameters[column].parameter, column);
+    std::vector<std::uint64_t> hashes;
+    for (const std::string& value : form.parameters[column].values) hashes.push_back(hash_of(value, seed));
+    for (size_t row = 0; row < identities.size(); ++row)
+      identities[row] += hashes[form.picks_of(row)[column]];
+  }
+  return identities;
+}
 
 Counterparts counterparts(const TargetCases& of, const TargetCases& in) {
   Counterparts found;

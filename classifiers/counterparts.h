@@ -7,6 +7,9 @@
 
 namespace robust {
 
+// For each case, a hash of its name, which is the same in every run.
+std::vector<std::uint64_t> identities_of(const FormCases& form);
+
 // By form and row of one run's cases: the case in another run, or null if it was not tried there.
 using Counterparts = std::vector<std::vector<const CaseRow*>>;
 

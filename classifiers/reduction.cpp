@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "classifiers/counterparts.h"
 #include "classifiers/set_cover.h"
 #include "typevalues/random.h"
 
@@ -21,7 +22,7 @@ constexpr std::uint64_t of_defined = 100;
 constexpr std::uint64_t of_undefined = 1;
 
 struct Sighting {
-  std::uint64_t identity;  // A hash of the case's name, so it is the same in every system.
+  std::uint64_t identity;
   size_t system;
   const FormCases* form;
   size_t row;
@@ -32,18 +33,10 @@ std::vector<Sighting> sightings_in(std::span<const SystemCases> systems) {
   std::vector<Sighting> all;
   for (size_t system = 0; system < systems.size(); ++system) {
     for (const FormCases& form : systems[system].cases.forms) {
-      std::vector<std::vector<std::uint64_t>> hashes;
-      for (const NamedValues& named : form.parameters) {
-        hashes.emplace_back();
-        for (const std::string& value : named.values)
-          hashes.back().push_back(hash_of(value, hash_of(named.parameter)));
-      }
-      const std::uint64_t of_form = hash_of(form.name);
+      const std::vector<std::uint64_t> identities = identities_of(form);
       for (size_t row = 0; row < form.rows.size(); ++row) {
-        if (!was_tried(form.rows[row].graded)) continue;
-        std::uint64_t identity = of_form;
-        for (size_t at = 0; at < hashes.size(); ++at) identity += hashes[at][form.picks_of(row)[at]];
-        all.push_back({Random(identity).next(), system, &form, row});
+        if (was_tried(form.rows[row].graded))
+          all.push_back({Random(identities[row]).next(), system, &form, row});
       }
     }
   }

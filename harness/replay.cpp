@@ -105,6 +105,8 @@ void Replay::add_stale(const PlannedCases& planned, const std::string& why) {
 }
 
 void Replay::record_gaps(Campaign& campaign, const BuiltRunner& built) const {
+  campaign.store().put_note(
+      {.title = "From a plan", .text = "the rates, and the conditions of findings, rest on its few cases."});
   Note stale{.title = "Planned cases that no longer exist, and were not run",
              .columns = {"function", "cases", "why"}};
   std::uint64_t number = sources_.size();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "reports/baseline.h"
 #include "reports/grouping.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
@@ -25,7 +26,7 @@ std::string why_untested(const TargetResult& target) {
 
 std::vector<Test> tests_of(const Results& results, const std::optional<Novelties>& novelties) {
   Test whole{.suite = "robust", .name = "the run is complete"};
-  whole.failures = gaps({results.finished(), results.totals(), 0, novelties.value_or(Novelties())});
+  whole.failures = gaps(evidence_of(results, novelties.value_or(Novelties())));
   whole.details = whole.failures;
   std::vector<Test> tests{whole};
   std::map<std::string, Findings> findings = findings_by_target(results);

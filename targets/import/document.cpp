@@ -301,25 +301,6 @@ class Merger {
 
 }  // namespace
 
-std::string toml_text(std::string_view text) {
-  const auto is_plain = [&](std::string_view allowed) {
-    return std::ranges::none_of(text, [&](char letter) {
-      return is_control(letter) && allowed.find(letter) == std::string_view::npos;
-    });
-  };
-  if (is_plain("") && text.find_first_of("\"\\") != std::string_view::npos &&
-      text.find('\'') == std::string_view::npos)
-    return fmt::format("'{}'", text);
-  if (is_plain("\n") && text.ends_with('\n') && text.find("'''") == std::string_view::npos)
-    return fmt::format("'''\n{}'''", text);
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    quoted += is_control(letter) ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
-  }
-  return quoted + '"';
-}
-
 std::string toml_list(const std::vector<std::string>& texts) {
   std::vector<std::string> lines(1);
   for (const std::string& text : texts) {

@@ -5,9 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "typevalues/toml_text.h"
+
 namespace robust::import {
 
-std::string toml_text(std::string_view text);
 std::string toml_list(const std::vector<std::string>& texts);
 std::string toml_key(std::string_view name);
 

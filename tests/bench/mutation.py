@@ -1,8 +1,10 @@
-"""The share of generated interface faults that a run catches as a defect of the faulty function.
+"""The share of generated interface faults that a run catches as a defect of the faulty function, and the
+share of those that its reduced plan catches.
 
     scripts/bench mutation [GLOB,...] [OPTION OF `robust run`...]
 """
 
+import argparse
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -10,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import _mutants
+import _reduction
 import _runs
 
 
@@ -29,6 +32,8 @@ class Trial:
 
     def catches(self, library, mutant, names):
         """The functions with a new defect, and those with more failing cases in one that they already have."""
+        if not names:
+            return set(), set()
         self.mutate(library, mutant, names)
         defects = [finding for finding in _runs.report(self.results)["findings"] if finding["defect"]]
         new = {finding["target"] for finding in defects if finding["id"] not in self.known}
@@ -67,12 +72,23 @@ def print_score(caught, grown, survivors, inert, functions):
     print(f"{inert} more mutants change no call and are left out")
 
 
+def without_planning(arguments):
+    """The options that may stand beside --plan."""
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    for option in ("--strength", "--random", "--for"):
+        parser.add_argument(option)
+    parser.add_argument("--no-derived", action="store_true")
+    return parser.parse_known_args(arguments)[1]
+
+
 def main():
     arguments = sys.argv[1:]
     globs = arguments.pop(0).split(",") if arguments and not arguments[0].startswith("-") else []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         whole = Trial(folder / "results", ["--timeout", "300ms", *arguments], globs)
+        order = _reduction.Order(whole.results, folder / "plan.toml")
+        reduced = Trial(folder / "reduced", ["--timeout", "300ms", "--plan", order.path, *without_planning(arguments)], globs)
         header_of = {target["name"]: target["header"] for target in whole.clean["targets"] if target["cases"] > 0}
         headers = set(header_of.values())
         functions = _mutants.prototypes(folder, headers, header_of)
@@ -87,7 +103,11 @@ def main():
         for mutant, names in sorted(passes.items()):
             changed = changes[_mutants.trigger(mutant)]
             live = {name for name in names if changed.get(name) != set()}
-            new, larger = whole.catches(library, mutant, live) if live else (set(), set())
+            # The plan's cases are among the whole run's, so that need try only what the plan misses.
+            new, larger = reduced.catches(library, mutant, live)
+            order.record(reduced.results, new | larger)
+            further = whole.catches(library, mutant, live - new)
+            new, larger = new | further[0], (larger | further[1]) - further[0]
             caught.update(header_of[name] for name in new | larger)
             grown += len(larger)
             rest = names - new - larger
@@ -96,6 +116,7 @@ def main():
             for name in filter(changed.get, rest):
                 survivors[header_of[name]].append(Survivor(name, _mutants.describe(mutant), changed[name] == {"undefined"}))
     print_score(caught, grown, survivors, inert, len(functions))
+    order.print(whole.clean, reduced.clean, caught.total())
 
 
 main()

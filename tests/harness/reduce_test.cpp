@@ -119,6 +119,8 @@ TEST_CASE(
   const ToolOutput stale = mixer.robust({"report", "edited.db", "--fail-on", "defect"});
   CHECK(stale.status == 1);
   CHECK(contains(stale.err, "the suite no longer has 3 cases of the plan"));
+  CHECK(contains(mixer.robust({"report", "edited.db", "--format", "tap"}).out,
+                 "not ok 1 - the run is complete"));
   for (const char* why : {"a has no value at_99", "mix takes (a, b, c, d, e)", "the suite has no stir/fast"})
     CHECK(contains(stale.out, why));
   CHECK(mixer.report("only.db", {"--plan", "edited.toml", "--only", "mix"})["totals"]["not_run"] == 2);
