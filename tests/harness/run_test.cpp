@@ -83,6 +83,40 @@ TEST_CASE("each planted fault is a defect of its class, and its reproducer tells
   CHECK(found == Words{"close silent", "dup hindering", "memset silent", "strlen abort", "strnlen restart"});
 }
 
+TEST_CASE("a derived case finds a limit that is off by one, and the search what no case was planned for") {
+  const Bench bench;
+  const fs::path suite = testing::checkout() / "tests/harness/off_by_one.toml";
+  const auto defects_of = [&](const std::string& results, const std::string& library, Words words) {
+    words.insert(words.begin(), {suite, "--ldflags", bench.folder() / library});
+    std::map<std::string, json> defects;
+    const json report = bench.run(results, words);
+    for (const json& finding : report["findings"]) {
+      if (finding["defect"]) defects[finding["target"]] = finding;
+    }
+    return defects;
+  };
+  bench.library("off_by_one.c", "libfaulty.so");
+  CHECK(defects_of("plain", "libfaulty.so", {"--no-derived", "--strength", "all"}).empty());
+
+  auto defects = defects_of("found", "libfaulty.so", {});
+  REQUIRE(defects.size() == 1);
+  CHECK(defects["reserve"]["example"] == "count=int(70002)");
+  // A busy machine gets less far in the time, and each resumed search goes on where the last stopped.
+  for (int round = 0; round < 100 && defects.size() == 1; ++round)
+    defects = defects_of("found", "libfaulty.so", {"--for", "300ms", "--resume"});
+  REQUIRE(defects.contains("is_right"));
+  for (const auto& [target, finding] : defects) {
+    REQUIRE(bench.robust({"repro", "found", finding["id"], "-o", target}).status == 0);
+    CHECK(run_tool({bench.folder() / target / "run.sh"}).status == 1);
+  }
+
+  // With no search of its own, a later run still tries what the search found, and so a gate can pass.
+  CHECK(defects_of("again", "libfaulty.so", {"--baseline", "found", "--fail-on", "new"}).size() == 2);
+  bench.library("off_by_one.c", "libfaulty.so", {"-DMENDED"});
+  CHECK(defects_of("mended", "libfaulty.so", {"--baseline", "found", "--fail-on", "new"}).empty());
+  CHECK(contains(bench.robust({"compare", "found", "mended"}).out, "is_right"));
+}
+
 TEST_CASE("a failure that rests on a guess is suspected, and a suite has its own code, set-up and skips") {
   const Bench bench;
   write_file(bench.folder() / "guesses.toml", R"toml(header = "string.h"

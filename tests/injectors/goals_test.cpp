@@ -35,18 +35,25 @@ struct Solved {
 };
 
 TEST_CASE("each comparison gets a case at its boundary and one to either side") {
-  const Solved solved(R"(
-    signature = "int (int x, size n)" call = "abs(x)" only.n = ["one"] may_fail.large =
-                          "x > 70001" may_fail.scaled = "3 * x == -3003") ");
-      for (const char* name : {"int(70000) one", "int(70001) one", "int(70002) one", "int(-1001) one"})
-          CHECK(solved.cases.contains(name));
+  const Solved solved(R"toml(
+    signature = "int (int x, size n)"
+    call = "abs(x)"
+    only.n = ["one"]
+    may_fail.large  = "x > 70001"
+    may_fail.scaled = "3 * x == -3003"
+  )toml");
+  for (const char* name : {"int(70000) one", "int(70001) one", "int(70002) one", "int(-1001) one"})
+    CHECK(solved.cases.contains(name));
   CHECK(solved.unreached.empty());
 }
 
 TEST_CASE("a boundary in a length is reached with a made text") {
-  const Solved solved(
-      "signature = 'int (string s)'\ncall = 'abs(*s)'\nuses = ['string(s)']\nmay_fail.long = 's.length >= "
-      "777'");
+  const Solved solved(R"toml(
+    signature = "int (string s)"
+    call = "abs(*s)"
+    uses = ["string(s)"]
+    may_fail.long = "s.length >= 777"
+  )toml");
   for (const size_t length : {776U, 777U, 778U}) {
     CHECK(std::ranges::any_of(solved.cases, [&](const std::string& name) {
       return made_data({RandomValues::Stream::text}, name).value_or("").size() == length;
@@ -55,30 +62,38 @@ TEST_CASE("a boundary in a length is reached with a made text") {
 }
 
 TEST_CASE("a term is shown to decide alone, even where that takes five particular values") {
-  const Solved solved(R"(
-    signature = "int (boolean a, boolean b, boolean c, boolean d, boolean e)" call = "abs(a)" may_fail.all =
-                          "a != 0 && b != 0 && c != 0 && d != 0 && e != 0") ");
-      for (const char* name : {"yes yes yes yes yes", "no yes yes yes yes", "yes no yes yes yes",
-                               "yes yes no yes yes", "yes yes yes no yes", "yes yes yes yes no"})
-          CHECK(solved.cases.contains(name));
+  const Solved solved(R"toml(
+    signature = "int (boolean a, boolean b, boolean c, boolean d, boolean e)"
+    call = "abs(a)"
+    may_fail.all = "a != 0 && b != 0 && c != 0 && d != 0 && e != 0"
+  )toml");
+  for (const char* name : {"yes yes yes yes yes", "no yes yes yes yes", "yes no yes yes yes",
+                           "yes yes no yes yes", "yes yes yes no yes", "yes yes yes yes no"})
+    CHECK(solved.cases.contains(name));
 }
 
 TEST_CASE("a term that crashes without its guard spoils no other") {
-  const Solved solved(R"(
-    signature = "int (string s, int x)" call = "abs(x)" undefined.wild =
-                          "!s.terminated || s[0] == 'a' || 100 / x == 7" may_fail.large = "x == 4321") ");
-      CHECK(std::ranges::any_of(solved.cases,
-                                [](const std::string& name) { return name.ends_with(" int(4321)"); }));
+  const Solved solved(R"toml(
+    signature = "int (string s, int x)"
+    call = "abs(x)"
+    undefined.wild = "!s.terminated || s[0] == 'a' || 100 / x == 7"
+    may_fail.large = "x == 4321"
+  )toml");
+  CHECK(std::ranges::any_of(solved.cases,
+                            [](const std::string& name) { return name.ends_with(" int(4321)"); }));
   CHECK(std::ranges::any_of(solved.cases, [](const std::string& name) { return name.starts_with("null "); }));
 }
 
 TEST_CASE("conditions that no value reaches are named, with the reason") {
-  const Solved solved(R"(
-    signature = "int (boolean a, int x)" call = "abs(x)" may_fail.two = "a == 2" may_fail.redundant =
-                          "x > 0 && x > 5") ");
-      CHECK(solved.unreached ==
-            std::vector<std::string>{"may_fail.two: a == 2 is never true",
-                                     "may_fail.redundant: x > 0 never decides by being false"});
+  const Solved solved(R"toml(
+    signature = "int (boolean a, int x)"
+    call = "abs(x)"
+    may_fail.two       = "a == 2"
+    may_fail.redundant = "x > 0 && x > 5"
+  )toml");
+  CHECK(solved.unreached ==
+        std::vector<std::string>{"may_fail.two: a == 2 is never true",
+                                 "may_fail.redundant: x > 0 never decides by being false"});
 }
 
 TEST_CASE("the search covers every condition and decision of the two classics") {
