@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstdlib>
 
 #include "harness/campaign.h"
 #include "harness/gating.h"
+#include "typevalues/number.h"
 
 namespace robust {
 namespace {
@@ -13,9 +13,8 @@ constexpr std::uint64_t most_jobs = 4096;
 
 // 0 if it is not a number from 1 to `most`.
 std::uint64_t number_up_to(std::string_view text, std::uint64_t most) {
-  std::uint64_t number = 0;
-  const auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && rest == text.end() && number <= most ? number : 0;
+  const std::uint64_t number = number_in<std::uint64_t>(text).value_or(0);
+  return number <= most ? number : 0;
 }
 
 Shard shard_in(std::string_view text) {

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "harness/usage.h"
+#include "typevalues/number.h"
 #include "typevalues/toml_file.h"
 
 namespace robust {
@@ -102,10 +103,9 @@ void Options::list(const std::string& name, const std::string& shown, std::vecto
 
 void Options::count(const std::string& name, std::uint64_t& into, const std::string& help) {
   const auto read = [&into](const std::string& value) {
-    const auto [rest, error] = std::from_chars(value.data(), value.data() + value.size(), into);
-    if (error != std::errc() || *rest != '\0') {
-      throw std::runtime_error(fmt::format("\"{}\" is not a whole number of 0 or more", value));
-    }
+    const auto number = number_in<std::uint64_t>(value);
+    if (!number) throw std::runtime_error(fmt::format("\"{}\" is not a whole number of 0 or more", value));
+    into = *number;
   };
   custom(name, "N", read, help);
 }

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <sstream>
 
 #include "harness/data_folder.h"
 #include "injectors/quoting.h"
+#include "typevalues/number.h"
 
 namespace robust::inject {
 namespace {
@@ -14,10 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::uint32_t positive(const std::string& text, std::string_view or_else) {
-  std::uint32_t number = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || *rest != '\0' || number == 0)
-    throw std::runtime_error(fmt::format("\"{}\" is not a number from 1{}", text, or_else));
+  const std::uint32_t number = number_in<std::uint32_t>(text).value_or(0);
+  if (number == 0) throw std::runtime_error(fmt::format("\"{}\" is not a number from 1{}", text, or_else));
   return number;
 }
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <array>
-#include <charconv>
 #include <filesystem>
 #include <memory>
 #include <random>
@@ -13,6 +12,7 @@
 #include "harness/subcommands.h"
 #include "injectors/quoting.h"
 #include "sandbox/descriptor.h"
+#include "typevalues/number.h"
 #include "typevalues/random.h"
 #include "typevalues/streams/fuzz_stream.h"
 
@@ -32,13 +32,11 @@ struct StreamCommand {
 };
 
 template <typename Number>
-Number number_in(const std::string& text, const char* what) {
-  Number number{};
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || *rest != '\0' || !(static_cast<double>(number) >= 0)) {
+Number required_number(const std::string& text, const char* what) {
+  const std::optional<Number> number = number_in<Number>(text);
+  if (!number || !(static_cast<double>(*number) >= 0))
     throw std::runtime_error(fmt::format("\"{}\" is not {}", text, what));
-  }
-  return number;
+  return *number;
 }
 
 Descriptor open_record(const StreamCommand& command) {
@@ -87,8 +85,9 @@ void settle(StreamCommand& command, const Options& options) {
   if (options.was_given("-m") && command.modulus == 0) throw std::runtime_error("-m must be at least 1");
   if (command.modulus > 0) stream.seed %= command.modulus;
   if (options.was_given("-l")) {
-    stream.line_length =
-        command.line_length.empty() ? 255 : number_in<std::uint64_t>(command.line_length, "a line length");
+    stream.line_length = command.line_length.empty()
+                             ? 255
+                             : required_number<std::uint64_t>(command.line_length, "a line length");
     if (stream.line_length == 0) throw std::runtime_error("-l must be at least 1");
   }
   if (!options.was_given("LENGTH")) stream.length = Random(~stream.seed).below(100'000);
@@ -109,7 +108,7 @@ Action declare_stream(Options& options) {
       "-s,--seed", "N|random",
       [command](const std::string& text) {
         command->stream.seed =
-            text == "random" ? std::random_device()() : number_in<std::uint64_t>(text, "a seed");
+            text == "random" ? std::random_device()() : required_number<std::uint64_t>(text, "a seed");
       },
       "The same seed gives the same stream (default: 1)");
   options.count("-m,--modulus", command->modulus, "Take the seed modulo N");
@@ -120,7 +119,7 @@ Action declare_stream(Options& options) {
       "-d,--delay", "SECONDS",
       [command](const std::string& text) {
         const std::chrono::duration<double> delay(
-            std::min(number_in<double>(text, "a number of seconds"), 1e9));
+            std::min(required_number<double>(text, "a number of seconds"), 1e9));
         command->delay = std::chrono::ceil<std::chrono::microseconds>(delay);
       },
       "Wait after each byte");

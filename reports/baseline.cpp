@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <sstream>
 #include <utility>
@@ -12,17 +11,12 @@
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
 #include "sandbox/files.h"
+#include "typevalues/number.h"
 
 namespace robust {
 namespace {
 
 constexpr std::uint64_t any_number = std::numeric_limits<std::uint64_t>::max();
-
-std::optional<std::uint64_t> number_in(const std::string& word) {
-  std::uint64_t number = 0;
-  const auto [rest, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  return error == std::errc() && rest == word.data() + word.size() ? std::optional(number) : std::nullopt;
-}
 
 bool is_id(const std::string& word) {
   return word.size() == finding_id("", Class::pass, "").size() &&
@@ -84,7 +78,7 @@ void Baseline::read_list(const std::filesystem::path& path) {
           fmt::format("expected \"accept ID [CASES]\" or \"tested CASES\", not \"{}\"", shortened(line, 60)));
     }
     const std::optional<std::uint64_t> cases =
-        accepts && words.size() == 2 ? any_number : number_in(words.back());
+        accepts && words.size() == 2 ? any_number : number_in<std::uint64_t>(words.back());
     if (!cases) throw wrong(fmt::format("\"{}\" is not a number of cases (digits only)", words.back()));
     if (accepts && !is_id(words[1]))
       throw wrong(fmt::format("\"{}\" is not the whole id of a finding", words[1]));

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "typevalues/number.h"
 #include "typevalues/random.h"
 #include "typevalues/streams/fuzz_stream.h"
 
@@ -43,25 +44,18 @@ std::string escaped(std::string_view bytes) {
   return text;
 }
 
-template <typename Number, typename... Base>
-std::optional<Number> whole_number(std::string_view text, Base... base) {
-  Number number{};
-  const auto [rest, error] = std::from_chars(text.begin(), text.end(), number, base...);
-  return error == std::errc() && rest == text.end() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<std::string> unescaped(std::string_view text) {
   std::string bytes;
   while (!text.empty() && bytes.size() <= max_made_bytes) {
     size_t taken = 1;
     if (text[0] == '%') {
-      const auto byte = whole_number<unsigned char>(text.substr(1, 2), 16);
+      const auto byte = number_in<unsigned char>(text.substr(1, 2), 16);
       if (!byte || text.size() < 3) return std::nullopt;
       bytes += static_cast<char>(*byte);
       taken = 3;
     } else if (text[0] == '{') {
       taken = text.find('}') + 1;
-      const auto run = whole_number<std::uint16_t>(text.substr(1, taken - 2));
+      const auto run = number_in<std::uint16_t>(text.substr(1, taken - 2));
       if (taken == 0 || bytes.empty() || run.value_or(0) == 0) return std::nullopt;
       bytes.append(run.value_or(1) - 1U, bytes.back());
     } else {
@@ -86,7 +80,7 @@ std::int64_t nearest_zero(std::int64_t holding, const Attempt& attempt) {
 
 double with_fewest_digits(double holding, const Attempt& attempt) {
   for (int digits = 1; digits < 17; ++digits) {
-    const double rounded = whole_number<double>(fmt::format("{:.{}g}", holding, digits)).value_or(holding);
+    const double rounded = number_in<double>(fmt::format("{:.{}g}", holding, digits)).value_or(holding);
     if (attempt(data_of(rounded)) == Trial::holds) return rounded;
   }
   return holding;
@@ -122,11 +116,11 @@ std::optional<std::string> made_data(const RandomValues& recipe, std::string_vie
   if (name.substr(0, opening) != word_for(recipe.stream) || !name.ends_with(')')) return std::nullopt;
   const std::string_view content = name.substr(opening + 1, name.size() - opening - 2);
   if (recipe.stream == Stream::integer) {
-    const auto number = whole_number<std::int64_t>(content);
+    const auto number = number_in<std::int64_t>(content);
     return number ? std::optional(data_of(*number)) : std::nullopt;
   }
   if (recipe.stream == Stream::real) {
-    const auto number = whole_number<double>(content);
+    const auto number = number_in<double>(content);
     return number && std::isfinite(*number) ? std::optional(data_of(*number)) : std::nullopt;
   }
   std::optional<std::string> bytes = unescaped(content);
