@@ -118,6 +118,18 @@ class BatchWork {
       seen_[rows[i]].contained |= contained;
       verdicts_[rows[i]] = judge_.verdict(all.seen[i]);
     }
+    if (runner_.take_denials()) excuse_denials(rows);
+  }
+
+  // A library may turn the sandbox's denial into another error, so each defect is tried alone.
+  void excuse_denials(std::span<const size_t> rows) {
+    for (const size_t row : rows) {
+      if (!verdicts_[row].is_defect()) continue;
+      arguments_->call(picks_of(row), 1, Isolation::fork);
+      if (!runner_.take_denials()) continue;
+      seen_[row].ending = Observation::Ending::denied;
+      verdicts_[row] = judge_.verdict(seen_[row]);
+    }
   }
 
   // The machine went down during this batch. If it does so again, the case will be known.

@@ -3,12 +3,15 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <fstream>
 #include <functional>
 #include <sstream>
 
+#include "harness/capacity.h"
 #include "harness/subcommands.h"
 #include "reports/terminal_text.h"
+#include "reports/wording.h"
 #include "sandbox/features.h"
 #include "sandbox/files.h"
 #include "sandbox/sandbox.h"
@@ -104,6 +107,14 @@ std::string try_cache() {
   return cache_folder();
 }
 
+std::string describe_capacity() {
+  const Capacity capacity = available_capacity();
+  const std::string cores = counted(capacity.jobs(0), "core");
+  if (std::isinf(capacity.memory)) return cores;
+  return fmt::format("{} and {:.0f} MB: {} with --memory 1G", cores, capacity.memory / (1 << 20),
+                     counted(capacity.jobs(1 << 30), "job"));
+}
+
 Lines ptrace_remedy() {
   const std::string scope = setting("kernel/yama/ptrace_scope");
   if (scope == "3") return {"set kernel.yama.ptrace_scope=1 in /etc/sysctl.d, and reboot"};
@@ -122,13 +133,16 @@ std::vector<Check> checks(const std::string& machine) {
   return {
       {"sandbox", try_sandbox, "", {"get namespaces or Landlock, as below"}},
       {"namespaces", unless(Sandbox::namespace_obstacle, "available"),
-       "`fuzz` and `inject` cannot run, and `run` leaves some cases out", namespace_remedy()},
+       "Landlock must do, so `run` leaves cases out, and services, --sysroot and most reproducers cannot run",
+       namespace_remedy()},
       {"Landlock",
        unless(Sandbox::landlock_obstacle, fmt::format("ABI {}", landlock_version())),
        "nothing can stand in for namespaces",
-       {"use Linux 5.19 or later, with landlock in lsm= on its command line"}},
+       {"use Linux 5.19 or later, with landlock in lsm= on its command line",
+        "in a container whose filter refuses it: --security-opt seccomp=unconfined"}},
       {"compiler", try_compiler, "", {"sudo apt-get install gcc libc6-dev"}},
       {"cache", try_cache, "", {"set XDG_CACHE_HOME to a writable folder"}},
+      {"jobs", describe_capacity, "", {}},
       {"syscall dispatch",
        feature(has_syscall_user_dispatch),
        "`run` forks for every case, which is slower",

@@ -163,6 +163,21 @@ std::string rates_list(const Results& results, const Room& room) {
   return overall + which + ":\n" + text_table(table);
 }
 
+std::string landlock_losses(const Results& results, const Room& room) {
+  if (results.run().system.sandbox != "landlock") return "";
+  std::vector<std::string> lost;
+  for (const TargetResult& target : results.targets()) {
+    if (target.tally.cases() == 0 && !target.untried.empty()) lost.push_back(target.planned.name);
+  }
+  return line("The Landlock sandbox allows less than namespaces would: `robust doctor` says how to get them.",
+              room) +
+         (lost.empty()
+              ? ""
+              : line(fmt::format("No case could run of {}: {}",
+                                 counted(lost.size(), target_noun(results.run())), listed(lost, room.items)),
+                     room));
+}
+
 std::string untested_list(const Results& results, const Room& room) {
   std::map<std::string, std::vector<std::string>> missing;
   std::map<std::pair<Class, std::string>, std::pair<std::uint64_t, std::vector<std::string>>> untried;
@@ -220,8 +235,8 @@ std::string notes_list(const Results& results, const Room& room) {
 
 std::string body(const Results& results, const std::string& file, const Room& room) {
   std::string text = heading(results, room) + tally_table(results.totals()) + findings_list(results, room) +
-                     rates_list(results, room) + untested_list(results, room) + unmet_list(results, room) +
-                     notes_list(results, room);
+                     rates_list(results, room) + untested_list(results, room) +
+                     landlock_losses(results, room) + unmet_list(results, room) + notes_list(results, room);
   text += "\nTo look further:\n";
   if (!results.findings().empty())
     text += line(fmt::format("  robust show {} {}", file, results.findings().front().id));

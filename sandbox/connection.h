@@ -32,7 +32,9 @@ class Connection {
   virtual Departure finish() = 0;
   virtual void kill() = 0;  // Safe from any thread. Nothing is started afterwards.
 
-  virtual std::string with_inside_paths(std::string text) const { return text; }  // As Sandbox's.
+  // These two are as Sandbox's.
+  virtual std::string with_inside_paths(std::string text) const { return text; }
+  virtual bool take_denials() const { return false; }
 };
 
 class LocalConnection : public Connection {
@@ -49,6 +51,7 @@ class LocalConnection : public Connection {
   Departure finish_within(std::chrono::milliseconds patience);
   void kill() override;
   std::string with_inside_paths(std::string text) const override;
+  bool take_denials() const override { return sandbox_ && sandbox_->take_denials(); }
 
   // Between start() and finish().
   int descriptor() const { return ours_.get(); }

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <filesystem>
 #include <sstream>
 
 #include "sandbox/descriptor.h"
@@ -90,12 +91,22 @@ ThreadActivity activity_of(pid_t thread) {
           std::chrono::milliseconds((user + system) * 1000 / sysconf(_SC_CLK_TCK))};
 }
 
+std::vector<pid_t> threads_of(pid_t process) {
+  std::vector<pid_t> threads;
+  std::error_code gone;
+  std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
+  for (; !gone && thread != end(thread); thread.increment(gone))
+    threads.push_back(std::stoi(thread->path().filename()));
+  return threads;
+}
+
 ThreadTurns turns_of(pid_t thread) {
   std::int64_t running = 0;
   std::int64_t waiting = 0;
   ThreadTurns turns;
   std::istringstream(proc_file(thread, "schedstat")) >> running >> waiting >> turns.turns;
   turns.cpu = std::chrono::nanoseconds(running);
+  turns.starved = std::chrono::nanoseconds(waiting);
   turns.sleeps = status_field(proc_file(thread, "status"), "\nvoluntary_ctxt_switches:");
   return turns;
 }

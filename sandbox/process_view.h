@@ -40,10 +40,13 @@ struct ThreadActivity {
 };
 ThreadActivity activity_of(pid_t thread);
 
+std::vector<pid_t> threads_of(pid_t process);  // None once it is gone.
+
 // All 0 on a kernel without the scheduler's statistics.
 struct ThreadTurns {
   std::chrono::nanoseconds cpu{0};
-  std::uint64_t turns = 0;  // On a core.
+  std::chrono::nanoseconds starved{0};  // Ready to run, but without a core.
+  std::uint64_t turns = 0;              // On a core.
   std::uint64_t sleeps = 0;
 };
 ThreadTurns turns_of(pid_t thread);

@@ -58,10 +58,6 @@ fs::file_status status_of(const fs::path& path) {
   return fs::status(path, ignored);
 }
 
-bool is_runnable(const fs::path& path) {
-  return fs::is_regular_file(status_of(path)) && access(path.c_str(), X_OK) == 0;
-}
-
 // A folder that holds more than one program's files, and so is never shown unasked.
 bool is_common_ground(const fs::path& folder) {
   const char* home = std::getenv("HOME");
@@ -95,7 +91,7 @@ class Search {
       return climbs ? fs::canonical(path.parent_path()) / path.filename() : path.lexically_normal();
     }
     for (const fs::path folder : split(system_path, ":")) {
-      if (const auto file = on_host(folder / name); file && is_runnable(*file)) return folder / name;
+      if (const auto file = on_host(folder / name); file && is_program(*file)) return folder / name;
     }
     throw std::runtime_error("cannot find the program \"" + name + "\" in " + root_.string());
   }
@@ -211,7 +207,7 @@ class Search {
 
   void add_if_code(const fs::path& path) {
     if (is_in_system_folder(path) || is_below(path, "/proc") || is_below(path, "/dev")) return;
-    if (is_runnable(path) && beginning_of(path).starts_with("#!")) {
+    if (is_program(path) && beginning_of(path).starts_with("#!")) {
       if (show(path)) add_mentioned(fs::canonical(path), beginning_of(path));
       return;
     }

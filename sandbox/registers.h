@@ -20,6 +20,8 @@ struct SystemCall {
   bool operator==(const SystemCall&) const = default;
 };
 
+extern const int dwarf_stack_register;  // The stack pointer's number in unwinding tables.
+
 struct NamedRegister {
   std::string_view name;
   unsigned long long* value;

@@ -16,6 +16,8 @@ constexpr size_t call_number_register = 8;
 
 }  // namespace
 
+const int dwarf_stack_register = 31;
+
 std::uint64_t Registers::instruction() const { return raw.pc; }
 std::uint64_t Registers::stack() const { return raw.sp; }
 void Registers::set_instruction(std::uint64_t address) { raw.pc = address; }

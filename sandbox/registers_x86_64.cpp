@@ -11,6 +11,8 @@ constexpr auto no_call = ~0ULL;
 
 }  // namespace
 
+const int dwarf_stack_register = 7;
+
 std::uint64_t Registers::instruction() const { return raw.rip; }
 std::uint64_t Registers::stack() const { return raw.rsp; }
 void Registers::set_instruction(std::uint64_t address) { raw.rip = address; }

@@ -24,6 +24,7 @@
 #include "sandbox/confine/launch.h"
 #include "sandbox/confine/notice.h"
 #include "sandbox/exec_list.h"
+#include "sandbox/process_view.h"
 #include "sandbox/system_root.h"
 
 namespace robust {
@@ -66,7 +67,7 @@ Launch prepare(const Policy& policy, const Command& command, const Fence* fence,
   if (fence != nullptr) {
     launch.filter = confine::fence_filter(policy.sets_attributes);
     launch.gate = confine::gate_filter(policy.sets_attributes);
-    launch.kept.push_back(fence->rules());
+    for (const int descriptor : fence->descriptors()) launch.kept.push_back(descriptor);
   } else {
     launch.filter = confine::namespace_filter();
     launch.layout = confine::plan_layout(policy);
@@ -246,13 +247,13 @@ std::string Sandbox::with_inside_paths(std::string text) const {
   return text;
 }
 
+bool Sandbox::take_denials() const { return state_->fence && state_->fence->take_denials(); }
+
 std::vector<pid_t> Sandbox::processes() const {
   std::vector<pid_t> found{state_->first_process};
   for (size_t next = 0; next < found.size(); ++next) {
-    std::error_code gone;
-    std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", found[next]), gone);
-    for (; !gone && thread != end(thread); thread.increment(gone)) {
-      std::ifstream children(thread->path() / "children");
+    for (const pid_t thread : threads_of(found[next])) {
+      std::ifstream children(fmt::format("/proc/{}/task/{}/children", found[next], thread));
       for (pid_t child = 0; children >> child;) found.push_back(child);
     }
   }

@@ -105,6 +105,9 @@ class Sandbox {
   std::string with_host_paths(const std::string& text) const;
   // Undoes the rewriting of paths for an adaptable program, in text that it reports.
   std::string with_inside_paths(std::string text) const;
+  // Whether the Landlock sandbox has denied a call of the kind that libraries hide, since this was last
+  // asked.
+  bool take_denials() const;
   // The host's ids of the program and all that it started, parents first.
   std::vector<pid_t> processes() const;
 

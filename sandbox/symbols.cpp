@@ -6,7 +6,6 @@
 #include <fmt/core.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -18,6 +17,8 @@
 
 #include "sandbox/descriptor.h"
 #include "sandbox/elf_file.h"
+#include "sandbox/process_view.h"
+#include "sandbox/registers.h"
 #include "sandbox/system_root.h"
 
 namespace robust {
@@ -169,9 +170,8 @@ class Process {
   }
 
   static bool read_word(Dwfl*, Dwarf_Addr address, Dwarf_Word* word, void* self) {
-    const iovec here{word, sizeof *word};
-    const iovec there{reinterpret_cast<void*>(address), sizeof *word};
-    return process_vm_readv(static_cast<Process*>(self)->thread_, &here, 1, &there, 1, 0) == sizeof *word;
+    const auto bytes = std::as_writable_bytes(std::span(word, 1));
+    return read_memory(static_cast<Process*>(self)->thread_, address, bytes) == bytes.size();
   }
 
   static bool set_registers(Dwfl_Thread* thread, void* self) {
@@ -194,8 +194,8 @@ std::vector<CodePlace> stack_of_sleeper(pid_t thread, size_t depth) {
   const std::vector<std::string> words{std::istream_iterator<std::string>(file), {}};
   if (words.size() < 3) return {};
   const std::uint64_t stack = std::stoull(words[words.size() - 2], nullptr, 16);
-  static const bool is_x86 = read_elf("/proc/self/exe").value_or(ElfFile{}).machine == EM_X86_64;
-  return Process(thread).unwind(std::stoull(words.back(), nullptr, 16), is_x86 ? 7 : 31, {&stack, 1}, depth);
+  return Process(thread).unwind(std::stoull(words.back(), nullptr, 16), dwarf_stack_register, {&stack, 1},
+                                depth);
 }
 
 }  // namespace

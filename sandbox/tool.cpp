@@ -1,7 +1,6 @@
 #include "sandbox/tool.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,7 +20,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/process/v2/process.hpp>
 
-#include "sandbox/descriptor.h"
+#include "sandbox/memory_file.h"
 
 namespace robust {
 namespace {
@@ -61,7 +60,7 @@ struct CleanStart {
 
 // Output goes to memory files, not pipes, so a daemon that the tool leaves behind cannot hold us up.
 Descriptor make_capture() {
-  Descriptor file(checked(memfd_create("output", MFD_CLOEXEC), "cannot make a file in memory"));
+  Descriptor file = memory_file("output");
   checked(fcntl(file.get(), F_SETFL, O_APPEND), "cannot make a file in memory");
   return file;
 }
@@ -71,11 +70,6 @@ std::string captured(const Descriptor& file) {
   lseek(file.get(), 0, SEEK_SET);
   if (!read_all(file.get(), std::as_writable_bytes(std::span(text)))) throw_errno("cannot read output");
   return text;
-}
-
-bool is_program(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
 }
 
 ToolOutput run_with(int in, int out, const std::vector<std::string>& command,
@@ -98,6 +92,11 @@ ToolOutput run_with(int in, int out, const std::vector<std::string>& command,
 }
 
 }  // namespace
+
+bool is_program(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
 
 std::filesystem::path find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) {

@@ -27,6 +27,8 @@ ToolOutput run_tool_on(int stream, const std::vector<std::string>& command,
 // One of the programs that are built and installed with `robust`.
 std::optional<std::filesystem::path> find_own_program(const std::string& name);
 
+bool is_program(const std::filesystem::path& path);  // A file that this user may run.
+
 // The absolute path of a program named as on a command line. Throws if there is none.
 std::filesystem::path find_program(const std::string& name);
 

@@ -70,6 +70,7 @@ class Runner {
   Observations run(const Subject& subject, std::span<const std::uint16_t> picks, size_t cases,
                    Isolation isolation);
   void kill() { connection_->kill(); }  // Safe from any thread. The runner is then not started again.
+  bool take_denials() const { return connection_->take_denials(); }
 
   const std::string& last_words() const { return last_words_; }  // Of the guest that went down last.
   // The consoles of guests that went down, though no case does that to a fresh one. They are given only once.

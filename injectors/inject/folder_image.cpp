@@ -9,6 +9,8 @@
 #include <array>
 #include <cstring>
 
+#include "sandbox/memory_file.h"
+
 namespace robust::inject {
 namespace {
 
@@ -60,9 +62,7 @@ FolderEntry made_up(const std::string& path, std::uint32_t mode) {
 }  // namespace
 
 FolderImage::FolderImage(const fs::path& folder, const std::vector<std::string>& command)
-    : root_(folder),
-      named_(names_in(command)),
-      file_(checked(memfd_create("folder", MFD_CLOEXEC), "cannot make a file in memory")) {
+    : root_(folder), named_(names_in(command)), file_(memory_file("folder")) {
   entries_["."] = made_up(".", S_IFDIR | 0755);
   if (folder.empty()) return;
   std::uint64_t bytes = 0;

@@ -1,6 +1,7 @@
 #include "sandbox/confine/fence.h"
 
 #include <linux/landlock.h>
+#include <sys/eventfd.h>
 #include <sys/syscall.h>
 
 #include <algorithm>
@@ -97,7 +98,8 @@ bool empty_folder(int folder, int top, int depth = 0) {
 
 Fence::Fence(const Policy& policy)
     : folder_(lends_host_user() ? "/tmp" : fs::canonical(fs::temp_directory_path())),
-      known_rights_(landlock_version() >= 3 ? everything : everything & ~truncating) {
+      known_rights_(landlock_version() >= 3 ? everything : everything & ~truncating),
+      denials_(checked(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make a counter")) {
   if (policy.system_root != "/") throw std::runtime_error("another system's root needs namespaces");
   if (landlock_version() < 2) throw std::runtime_error("there is no Landlock of Linux 5.19 or later");
   checked(access("/proc/thread-self/children", R_OK), "cannot list a process's children");
@@ -107,7 +109,8 @@ Fence::Fence(const Policy& policy)
 
   for (const Entry& entry : plan_layout({.scratch = {}})) {
     if (entry.kind == Entry::Kind::system) allow(entry.source, reading);
-    if (entry.kind == Entry::Kind::file) allow(entry.inside, reading);  // The host's own, in its place.
+    // The host's own stands in for a made-up file. Its nsswitch.conf may name daemons that are out of reach.
+    if (entry.kind == Entry::Kind::file && entry.inside != "/etc/nsswitch.conf") allow(entry.inside, reading);
     if (entry.kind == Entry::Kind::device) allow(entry.source, reading | writing);
   }
   allow("/proc", reading);
@@ -186,6 +189,13 @@ bool Fence::is_scratch(std::string_view host_path) const {
     const std::string& top = scratch.inside.native();
     return host_path.starts_with(top) && (host_path.size() == top.size() || host_path[top.size()] == '/');
   });
+}
+
+void Fence::note_denial() const { eventfd_write(denials_.get(), 1); }
+
+bool Fence::take_denials() const {
+  eventfd_t count = 0;
+  return eventfd_read(denials_.get(), &count) == 0;
 }
 
 bool Fence::is_overfull() const {

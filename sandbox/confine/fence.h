@@ -20,7 +20,8 @@ class Fence {
 
   const std::filesystem::path& folder() const { return folder_.path(); }
 
-  int rules() const { return rules_.get(); }
+  std::vector<int> descriptors() const { return {rules_.get(), denials_.get()}; }  // For the first process.
+  bool take_denials() const;  // Whether one was noted since the last call.
 
   // The same command, with the host's path in place of each that the policy provides.
   Command translate(Command command) const;
@@ -34,6 +35,7 @@ class Fence {
 
   // Inside, in the first process.
   bool is_scratch(std::string_view host_path) const;  // It is in a scratch folder, or is one.
+  void note_denial() const;
   bool is_overfull() const;
   void remove() const;
 
@@ -47,6 +49,7 @@ class Fence {
   std::vector<Scratch> scratch_;  // With the host's paths. They come first in `mirrored_`.
   std::uint64_t known_rights_;
   Descriptor rules_;
+  Descriptor denials_;
 };
 
 }  // namespace robust::confine

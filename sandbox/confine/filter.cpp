@@ -6,7 +6,6 @@
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,6 +18,7 @@
 #include "sandbox/confine/gate.h"
 #include "sandbox/confine/notice.h"
 #include "sandbox/features.h"
+#include "sandbox/memory_file.h"
 #include "sandbox/sandbox.h"
 
 namespace robust::confine {
@@ -42,9 +42,8 @@ constexpr const char* beyond_landlock[] = {
     // What a file is, as against what it holds. So are attribute_calls(), and those above.
     "utime", "utimes", "futimesat", "syncfs",
     // The host's sockets, queues and processes.
-    "bind", "connect", "listen", "sendmsg", "sendmmsg", "mq_open", "mq_unlink", "msgget", "msgctl", "msgsnd",
-    "msgrcv", "semget", "semctl", "semop", "semtimedop", "shmget", "shmctl", "shmat", "pidfd_send_signal",
-    "ioprio_set"};
+    "connect", "listen", "sendmsg", "sendmmsg", "mq_open", "mq_unlink", "msgget", "msgctl", "msgsnd",
+    "msgrcv", "semget", "semctl", "semop", "semtimedop", "shmget", "shmctl", "shmat", "ioprio_set"};
 
 constexpr std::uint32_t deny = SCMP_ACT_ERRNO(sandbox_denial);
 
@@ -83,7 +82,7 @@ class Rules {
   }
 
   std::vector<sock_filter> compile() const {
-    const Descriptor file(checked(memfd_create("filter", MFD_CLOEXEC), "cannot make a file in memory"));
+    const Descriptor file = memory_file("filter");
     check(seccomp_export_bpf(context_.get(), file.get()));
     std::vector<sock_filter> code(static_cast<size_t>(lseek(file.get(), 0, SEEK_CUR)) / sizeof(sock_filter));
     lseek(file.get(), 0, SEEK_SET);
@@ -123,8 +122,6 @@ void deny_always(Rules& rules) {
 
 void deny_beyond_landlock(Rules& rules) {
   for (const char* call : beyond_landlock) rules.add(deny, call);
-  for (const unsigned family : {AF_INET, AF_INET6, AF_NETLINK})
-    rules.add(deny, "socket", {int_is(0, family)});
   rules.add(deny, "sendto", {is_not_zero(4)});
   for (const unsigned command : {F_SETOWN_EX, F_SETLEASE}) rules.add(deny, "fcntl", {int_is(1, command)});
   // Only the requests of type 'T', for terminals and pipes. Others change files that are open for reading.
@@ -159,7 +156,16 @@ void hold_attribute_calls(Rules& rules) {
   for (const AttributeCall& call : attribute_calls()) rules.add(SCMP_ACT_NOTIFY, call.number);
 }
 
+// The gate denies these, so that it can say that it did. Libraries and probes make them behind the scenes,
+// and then report another error, or none. None of them may wait: a signal would seem to have interrupted it.
+void hold_masked_calls(Rules& rules) {
+  for (const unsigned family : {AF_INET, AF_INET6, AF_NETLINK})
+    rules.add(SCMP_ACT_NOTIFY, "socket", {int_is(0, family)});
+  for (const char* call : {"bind", "pidfd_send_signal"}) rules.add(SCMP_ACT_NOTIFY, call);
+}
+
 void hold_gated_calls(Rules& rules) {
+  hold_masked_calls(rules);
   for (const GatedCall& call : gated_calls()) {
     if (call.takes == GatedCall::Takes::owner) {
       rules.add(SCMP_ACT_NOTIFY, call.number, {int_is(1, F_SETOWN)});

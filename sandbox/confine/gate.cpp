@@ -3,17 +3,14 @@
 #include <linux/seccomp.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
 #include <csignal>
-#include <cstring>
 
 #include "sandbox/confine/attributes.h"
-#include "sandbox/confine/notice.h"
 #include "sandbox/sandbox.h"
 
 namespace robust::confine {
@@ -85,16 +82,11 @@ Answer judge(const seccomp_notif& held, const ProcessTree& tree, std::optional<p
     const int signal = argument(*call->signal);
     if (signal > 0 && signal < NSIG) return 0;
   }
+  // The kernel refuses a thread that cannot exist before it looks for the process.
+  const bool names_thread = call->number == SYS_tgkill || call->number == SYS_rt_tgsigqueueinfo;
+  if (names_thread && argument(1) <= 0) return std::nullopt;
   return id == thread ? Answer() : judge_process(tree, id);
 }
-
-struct Envelope {
-  char byte = 0;
-  iovec content{&byte, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
-  msghdr message{
-      .msg_iov = &content, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
-};
 
 }  // namespace
 
@@ -106,28 +98,10 @@ void answer_call(int listener, const ProcessTree& tree, const Fence& fence, std:
   const auto sets = std::ranges::find(attribute_calls(), held.data.nr, &AttributeCall::number);
   const Answer answer = sets != attribute_calls().end() ? set_attribute(*sets, held, tree, fence)
                                                         : judge(held, tree, supervisor);
+  if (answer == sandbox_denial) fence.note_denial();
   seccomp_notif_resp response{.id = held.id, .error = -answer.value_or(0)};
   if (!answer) response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
   ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
-}
-
-void send_listener(int socket, int listener) {
-  Envelope envelope;
-  cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
-  header->cmsg_len = CMSG_LEN(sizeof listener);
-  header->cmsg_level = SOL_SOCKET;
-  header->cmsg_type = SCM_RIGHTS;
-  std::memcpy(CMSG_DATA(header), &listener, sizeof listener);
-  must(sendmsg(socket, &envelope.message, MSG_NOSIGNAL), "pass the seccomp listener");
-}
-
-Descriptor receive_listener(int socket) {
-  Envelope envelope;
-  int listener = -1;
-  if (recvmsg(socket, &envelope.message, MSG_DONTWAIT) == 1 && envelope.message.msg_controllen > 0) {
-    std::memcpy(&listener, CMSG_DATA(CMSG_FIRSTHDR(&envelope.message)), sizeof listener);
-  }
-  return Descriptor(listener);
 }
 
 }  // namespace robust::confine

@@ -31,8 +31,4 @@ std::span<const GatedCall> gated_calls();
 // the others' signals.
 void answer_call(int listener, const ProcessTree& tree, const Fence& fence, std::optional<pid_t> supervisor);
 
-// Inside. The listener is made in the program's process, and has to reach the first.
-void send_listener(int socket, int listener);
-Descriptor receive_listener(int socket);
-
 }  // namespace robust::confine

@@ -12,12 +12,12 @@
 #include <csignal>
 
 #include "sandbox/confine/filter.h"
-#include "sandbox/confine/gate.h"
 #include "sandbox/confine/identity.h"
 #include "sandbox/confine/launch.h"
 #include "sandbox/confine/limits.h"
 #include "sandbox/confine/mounts.h"
 #include "sandbox/confine/notice.h"
+#include "sandbox/passing.h"
 
 namespace robust::confine {
 namespace {
@@ -59,7 +59,7 @@ void enter_fence(const Start& start) {
   if (start.launch.policy.supervises) must(prctl(PR_SET_CHILD_SUBREAPER, 1), "let the program adopt orphans");
   start.launch.fence->enclose();
   const Descriptor listener(install_gate(start.launch.gate));
-  send_listener(start.listener_socket, listener.get());
+  must(send_descriptor(start.listener_socket, listener.get()), "pass the seccomp listener");
 }
 
 Limits limits_of(const Launch& launch) {
@@ -105,7 +105,7 @@ Started start_program(Launch& launch) {
   const int flags = CLONE_VM | CLONE_VFORK | SIGCHLD | (is_nested ? CLONE_NEWPID : 0);
   const pid_t program = clone(become_program, stack.data() + stack.size(), flags, &start);
   send_notices_to(launch.control);  // The child shared our memory.
-  return {must(program, "start the program"), receive_listener(ours.get())};
+  return {must(program, "start the program"), receive_descriptor(ours.get())};
 }
 
 }  // namespace robust::confine

@@ -13,6 +13,7 @@
 #include "sandbox/files.h"
 #include "sandbox/guest/initramfs.h"
 #include "sandbox/guest/machine.h"
+#include "sandbox/memory_file.h"
 #include "sandbox/tool.h"
 
 namespace robust {
@@ -166,7 +167,7 @@ Guest::Guest(const GuestOptions& options, const Policy& policy, const Command& c
   }
   const std::string archive = guest::make_initramfs(init_for(architecture), {policy, command, stream},
                                                     options.system_files, architecture.processor);
-  state_->initramfs = guest::memory_file(archive);
+  state_->initramfs = memory_file("initramfs", archive);
   // The sandbox's limit must be what a case meets first. The archive is there twice while it is unpacked.
   const std::uint64_t memory = policy.limits.memory + 2 * archive.size() + (384 << 20);
   state_->boot = {&architecture, fs::absolute(options.kernel), options.kernel_arguments,

@@ -3,7 +3,6 @@
 #include <elf.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,7 +10,9 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <fstream>
+
+#include "sandbox/memory_file.h"
+#include "sandbox/process_view.h"
 
 namespace robust::guest {
 namespace {
@@ -53,14 +54,7 @@ std::vector<std::string> command_for(const Boot& boot, int memory) {
 // How long the threads of a process have been ready to run, but without a core.
 std::chrono::nanoseconds time_starved(pid_t process) {
   std::chrono::nanoseconds sum{0};
-  std::error_code gone;
-  std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
-  for (; !gone && thread != end(thread); thread.increment(gone)) {
-    std::int64_t running = 0;
-    std::int64_t ready = 0;
-    std::ifstream(thread->path() / "schedstat") >> running >> ready;
-    sum += std::chrono::nanoseconds(ready);
-  }
+  for (const pid_t thread : threads_of(process)) sum += turns_of(thread).starved;
   return sum;
 }
 
@@ -74,14 +68,8 @@ const std::vector<Architecture>& architectures() {
   return all;
 }
 
-Descriptor memory_file(std::string_view content) {
-  Descriptor file(checked(memfd_create("guest", MFD_CLOEXEC), "cannot make a file in memory"));
-  if (!write_all(file.get(), std::as_bytes(std::span(content)))) throw_errno("cannot fill a file in memory");
-  return file;
-}
-
 Machine::Machine(const Boot& boot)
-    : memory_(memory_file(std::string(Mailboxes::size, '\0'))),
+    : memory_(memory_file("mail", std::string(Mailboxes::size, '\0'))),
       mailboxes_(memory_.get(), Mailboxes::Side::host) {
   auto [ours, theirs] = make_socket_pair();
   console_ = std::move(ours);

@@ -66,7 +66,4 @@ class Machine {
   bool is_down_ = false;
 };
 
-// A file that lives in memory, for as long as the descriptor does.
-Descriptor memory_file(std::string_view content);
-
 }  // namespace robust::guest

@@ -15,10 +15,10 @@
 #include <ctime>
 #include <stdexcept>
 
-#include "sandbox/confine/gate.h"
 #include "sandbox/files.h"
 #include "sandbox/guest/job.h"
 #include "sandbox/guest/mailbox.h"
+#include "sandbox/passing.h"
 
 namespace robust::guest {
 namespace {
@@ -154,7 +154,7 @@ class Init {
   void hand_over_panic() const {
     const Descriptor caller(accept4(panic_.get(), nullptr, nullptr, SOCK_CLOEXEC));
     const Descriptor trigger(open("/proc/sysrq-trigger", O_WRONLY | O_CLOEXEC));
-    if (caller && trigger) confine::send_listener(caller.get(), trigger.get());
+    if (caller && trigger) send_descriptor(caller.get(), trigger.get());
   }
 
   LocalConnection program_;

@@ -88,6 +88,40 @@ TEST_CASE("nor can it where namespaces are refused, with an old or the oldest us
   for (const int abi : {4, 2}) check_host_is_out_of_reach(locked_down(built().path(), abi));
 }
 
+TEST_CASE("what the Landlock sandbox denies is no finding, even where a library hides the denial") {
+  const TemporaryFolder folder;
+  Words command = locked_down(built().path());
+  command.insert(command.end(), {robust_program(), "run", "posix", "--jobs", "1", "-o", "results", "--only",
+                                 "chmod,mq_notify,pidfd_open,sem_unlink,tgkill"});
+  const ToolOutput run = run_tool(command, folder.path());
+  INFO(run.err << run.out);
+  CHECK(contains(run.out, "sandbox: landlock"));
+  CHECK(contains(run.out, "No defects"));
+  CHECK(contains(run.out, "No case could run of"));
+  const std::string report = robust::testing::robust({"report", "results"}, folder.path()).out;
+  CHECK(contains(report.substr(report.find("the sandbox denies it")), "chmod"));
+}
+
+TEST_CASE("doctor names what is refused, and the container's options that allow it") {
+  Words command = locked_down(built().path());
+  command.insert(command.end(), {robust_program(), "doctor"});
+  const ToolOutput fenced = run_tool(command);
+  INFO(fenced.out);
+  CHECK(fenced.status == 0);
+  for (const char* part : {"landlock with seccomp", "missing  namespaces", "ABI 4", "seccomp=unconfined"})
+    CHECK(contains(fenced.out, part));
+
+  const TemporaryFolder folder;
+  const fs::path bare =
+      compile("sandbox/without_namespaces.c", folder / "bare", {"-DLANDLOCK_TOO", "-lseccomp"});
+  const ToolOutput unconfined = run_tool({bare, robust_program(), "doctor"});
+  CHECK(unconfined.status == 2);
+  CHECK(contains(unconfined.out, "FAILED   sandbox"));
+
+  const ToolOutput toolless = run_tool({"env", "PATH=/nowhere", robust_program(), "doctor"});
+  CHECK(contains(toolless.out, "apt-get install gcc libc6-dev"));
+}
+
 TEST_CASE("a library cannot exhaust processes, disk or memory") {
   CHECK(verdict_of({}, "breed") == "pass,ok");
   CHECK(verdict_of({}, "fill_disk") == "pass,ok");

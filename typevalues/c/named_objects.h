@@ -24,7 +24,8 @@ static inline const char* unused_object_name(const char* name) {
 }
 
 static inline const char* semaphore_name(mode_t mode) {
-  sem_close(sem_open(unused_object_name(OBJECT_NAME), O_CREAT, mode, 3));
+  sem_t* semaphore = sem_open(unused_object_name(OBJECT_NAME), O_CREAT, mode, 3);
+  require(semaphore != SEM_FAILED && sem_close(semaphore) == 0);
   return text_of(OBJECT_NAME);
 }
 

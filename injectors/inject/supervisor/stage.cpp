@@ -6,12 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "sandbox/memory_file.h"
+
 namespace robust::inject {
 namespace {
-
-Descriptor file_in_memory(const char* name) {
-  return Descriptor(checked(memfd_create(name, MFD_CLOEXEC), "cannot make a file in memory"));
-}
 
 Descriptor reopen(const Descriptor& file, int flags) {
   return Descriptor(checked(open(fmt::format("/proc/self/fd/{}", file.get()).c_str(), flags | O_CLOEXEC),
@@ -24,7 +22,7 @@ Descriptor open_nothing() {
 
 Descriptor input_of(const Setup& setup, std::string_view image) {
   if (!setup.input) return open_nothing();
-  const Descriptor file = file_in_memory(input_file_name);
+  const Descriptor file = memory_file(input_file_name);
   if (!write_all(file.get(), std::as_bytes(std::span(image.substr(setup.input->offset, setup.input->size)))))
     throw_errno("cannot copy stdin");
   return reopen(file, O_RDONLY);
@@ -33,7 +31,7 @@ Descriptor input_of(const Setup& setup, std::string_view image) {
 }  // namespace
 
 Capture::Capture(const char* name, int flags)
-    : flags_(flags), reader_(file_in_memory(name)), file_(reopen(reader_, O_WRONLY | flags)) {}
+    : flags_(flags), reader_(memory_file(name)), file_(reopen(reader_, O_WRONLY | flags)) {}
 
 void Capture::clear() {
   checked(ftruncate(reader_.get(), 0), "cannot empty a file in memory");
