@@ -66,7 +66,8 @@ Counterparts counterparts(const TargetCases& of, const TargetCases& in) {
     while (other != others.end() && other->hash < key.hash) ++other;
     if (other == others.end() || other->hash != key.hash) continue;
     pair(key.form, key.row, in.forms[other->form].rows[other->row]);
-    ++other;
+    const bool has_twin = other + 1 != others.end() && (other + 1)->hash == key.hash;
+    if (has_twin || !of.forms[key.form].rows[key.row].found) ++other;
   }
   return found;
 }

@@ -133,7 +133,8 @@ Batch searched_batch(const Contract& contract, const SearchSlice& slice, Runner&
   // Those that met a goal are called first, and the other defined ones while there is room.
   const std::uint64_t doublings = std::min(slice.pass, last_doubling);
   std::array<std::vector<Point>, 2> sighted;
-  std::unordered_set<Point, PointHash> seen;
+  const std::vector<Point> derived = pursuit->witnesses(false);
+  std::unordered_set<Point, PointHash> seen(derived.begin(), derived.end());
   search(*pursuit, goals,
          {slice.algorithm, slice.seed + slice.number, points_in_first_slice << doublings, 16, true},
          [&](const Sighting& one) {

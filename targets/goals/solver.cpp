@@ -127,7 +127,12 @@ class Solver {
       if (!given.empty()) all_at_once = with_values_of(all_at_once, given[0], term.parameters);
       for (size_t i = 0; i < space_.size(); ++i) {
         if (!has(term.parameters, i)) continue;
-        if (term.right && space_[i].can_make()) propose_steps(base, need, i, term.parameters);
+        for (const long double position : steps(base, need, i, term)) {
+          Point point = base.point;
+          point[i] = space_[i].moved_to(point[i], position);
+          propose(point);
+          if (!is_exact(base.point, i)) onward.push_back(point);
+        }
         if (!given.empty()) propose(with_values_of(base.point, given[0], 1U << i));
       }
       const bool is_required = !pursuit_.best(goal).is_reached();
@@ -157,17 +162,18 @@ class Solver {
     return points;
   }
 
+  // A dictionary's text is known only by a literal in the C that makes it.
+  bool is_exact(const Point& point, size_t parameter) const {
+    return space_[parameter].is_number() || point[parameter] >= space_[parameter].own();
+  }
+
   // By the secant through the nearest case that differs in this parameter alone, or else by a slope of one.
-  void propose_steps(const Trial& base, const Need& need, size_t parameter, ParameterSet used) {
-    Domain& domain = space_[parameter];
-    const auto propose_at = [&](long double position) {
-      Point point = base.point;
-      point[parameter] = domain.moved_to(point[parameter], position);
-      propose(point);
-    };
+  std::vector<long double> steps(const Trial& base, const Need& need, size_t parameter,
+                                 const MeasuredTerm& term) const {
+    const Domain& domain = space_[parameter];
     const std::optional<long double> here = domain.position(base.point[parameter]);
     const Reading reading = base.readings[need.probe.term];
-    if (!here || reading == unweighed || std::isnan(reading)) return;
+    if (!term.right || !here || reading == unweighed || std::isnan(reading)) return {};
     const long double miss = aim_of(need) - reading;
     std::optional<long double> slope;
     long double nearest = HUGE_VALL;
@@ -175,19 +181,17 @@ class Solver {
       const long double rise = other.readings[need.probe.term] - reading;
       if (!(std::fabs(rise) > 0 && std::fabs(rise - miss) < nearest) || std::fabs(rise) > unweighed / 2)
         continue;
-      if (with_values_of(base.point, other.point, used & ~(1U << parameter)) != base.point) continue;
+      if (with_values_of(base.point, other.point, term.parameters & ~(1U << parameter)) != base.point)
+        continue;
       const std::optional<long double> there = domain.position(other.point[parameter]);
-      if (!there || *there == *here) continue;
+      if (!there || *there == *here || !is_exact(base.point, parameter) || !is_exact(other.point, parameter))
+        continue;
       slope = rise / (*there - *here);
       nearest = std::fabs(rise - miss);
     }
-    if (!slope) {
-      propose_at(*here - miss);
-    } else if (std::fabs(*slope) != 1 && domain.is_integer()) {
-      propose_at(std::floor(*here + miss / *slope));
-      return propose_at(std::ceil(*here + miss / *slope));
-    }
-    propose_at(*here + miss / slope.value_or(1));
+    if (!slope) return {*here - miss, *here + miss};
+    const long double aim = *here + miss / *slope;
+    return domain.is_integer() ? std::vector{std::floor(aim), std::ceil(aim)} : std::vector{aim};
   }
 
   // Each other value of each of a term's parameters; and once, if no case has met it, combinations of them.

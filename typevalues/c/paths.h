@@ -63,6 +63,14 @@ static inline bool last_component_is(const char* path, const char* name) {
   return strcmp(stem_of(path) + last_component_at(path), name) == 0;
 }
 
+// Facts are probed with the value alone, so a made path must lead neither out of the case's folder nor to
+// another value's file.
+static inline char* made_path(const char* data, size_t size) {
+  char* path = text_from(data, size);
+  if (*path == '/' || *path == '.' || *path == 'f') *path = '_';
+  return path;
+}
+
 // The directory that holds the last component.
 static inline char* folder_of(const char* path) {
   return joined(text_from(path, last_component_at(path)), ".");
