@@ -75,7 +75,7 @@ class Requirements {
                                name_of(row.graded), ending));
     if (row.finding != CaseRow::no_finding)
       require(defect_of(seen).empty() ? worth : of_defect, "finding " + cases.findings[row.finding]);
-    if (succeeds) require(of_first_success, "success");
+    if (succeeds) require(of_first_success, "success " + seen.form->name);
     if (is_right && row.expected == Expected::fail) require(of_first_failure, "failure");
     for (const std::string& clause : cases.clause_sets[row.clauses]) {
       require(of_undefined, "clause " + clause);
@@ -101,7 +101,7 @@ class Requirements {
 };
 
 std::string values_of(const Sighting& seen) {
-  const std::string name = seen.form->case_name(seen.row);
+  std::string name = seen.form->case_name(seen.row);
   if (seen.form->name.empty()) return name;
   return name.substr(std::min(name.size(), ("form=" + seen.form->name + ' ').size()));
 }
@@ -140,7 +140,7 @@ std::vector<KeptCase> reduced(const std::string& target, std::span<const SystemC
   return kept;
 }
 
-// There are two rounds: what shows a defect or is a target's first success or failure, and then the rest. In
+// There are two rounds: what shows a defect or is a first success or failure, and then the rest. In
 // each, the contracts whose cases gain most on average go first.
 void prioritise(std::vector<KeptCase>& cases) {
   using Run = std::pair<bool, std::string_view>;

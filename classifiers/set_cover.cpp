@@ -29,7 +29,8 @@ std::vector<size_t> without_needless(std::span<const Meets> candidates, const st
   std::vector<size_t> times = times_met(candidates, chosen);
   std::vector<size_t> needed;
   for (const size_t candidate : chosen) {
-    if (std::ranges::any_of(candidates[candidate], [&](size_t requirement) { return times[requirement] == 1; })) {
+    if (std::ranges::any_of(candidates[candidate],
+                            [&](size_t requirement) { return times[requirement] == 1; })) {
       needed.push_back(candidate);
     } else {
       for (const std::uint32_t requirement : candidates[candidate]) --times[requirement];
@@ -79,7 +80,8 @@ std::vector<size_t> greedy_cover(std::span<const Meets> candidates) {
 // The requirements that the fewest candidates meet go first. Among their candidates, the one that meets most
 // of those wins; a tie is broken by the next rarest requirements, and so on.
 std::vector<size_t> harrold_gupta_soffa_cover(std::span<const Meets> candidates) {
-  const std::vector<size_t> cardinalities = times_met(candidates, std::views::iota(size_t{0}, candidates.size()));
+  const std::vector<size_t> cardinalities =
+      times_met(candidates, std::views::iota(size_t{0}, candidates.size()));
   // The cardinalities of a candidate's unmet requirements, ascending, and an end mark: the least list wins.
   std::vector<bool> is_met(cardinalities.size());
   using Entry = std::pair<std::vector<size_t>, size_t>;

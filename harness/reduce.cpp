@@ -11,6 +11,7 @@
 #include "reports/results.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
+#include "typevalues/number.h"
 
 namespace robust {
 namespace {
@@ -41,7 +42,7 @@ RandomSource random_source_of(const std::vector<Results>& runs) {
   for (const Results& run : runs) {
     const auto number = [&](const std::string& option) {
       const auto found = run.run().settings.find(option);
-      return found == run.run().settings.end() ? 0 : std::strtoull(found->second.c_str(), nullptr, 10);
+      return found == run.run().settings.end() ? 0 : number_in<std::uint64_t>(found->second).value_or(0);
     };
     if (number("--random") == 0) continue;
     if (common.count > 0 && common.seed != number("--seed"))

@@ -75,7 +75,7 @@ void Plan::pack(size_t ways) {
     for (size_t i = 0; i < dimensions_.size(); ++i)
       others.sizes.push_back(has(members, i) || strength == 0 ? 1 : dimensions_[i].ordinary.size());
     const covering::Demand demand(others.sizes, strength);
-    if ((tuples += demand.tuples) > most_tuples || !demand.is_within_limits() || choices > max_slots) return;
+    if ((tuples += demand.tuples) > most_tuples || !demand.excess().empty() || choices > max_slots) return;
     packs.push_back(
         {members, slots, covering_array(others, {.strength = strength, .seed = seed_, .effort = 0})});
     slots += choices * packs.back().ordinary.size();

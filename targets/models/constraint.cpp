@@ -4,9 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 #include <stdexcept>
+
+#include "typevalues/number.h"
 
 namespace robust {
 namespace {
@@ -33,18 +34,14 @@ std::string unquoted(std::string_view literal) {
 Content literal_value(std::string_view text) {
   if (text == "true" || text == "false") return text == "true";
   if (text[0] == '"' || text[0] == '\'') return unquoted(text);
-  const char* const end = text.data() + text.size();
   const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
   if (!is_hexadecimal && text.find_first_of(".eE") != std::string_view::npos) {
-    double real = 0;
-    if (const auto read = std::from_chars(text.data(), end, real); read.ptr == end && read.ec == std::errc())
-      return real;
+    if (const auto real = number_in<double>(text)) return *real;
   }
-  std::int64_t whole = 0;
-  const int base = is_hexadecimal ? 16 : text[0] == '0' ? 8 : 10;
-  const auto read = std::from_chars(text.data() + (is_hexadecimal ? 2 : 0), end, whole, base);
-  if (read.ptr != end || read.ec != std::errc()) refuse(fmt::format("{} is not a number of 64 bits", text));
-  return whole;
+  const auto whole = is_hexadecimal ? number_in<std::int64_t>(text.substr(2), 16)
+                                    : number_in<std::int64_t>(text, text[0] == '0' ? 8 : 10);
+  if (!whole) refuse(fmt::format("{} is not a number of 64 bits", text));
+  return *whole;
 }
 
 std::optional<std::int64_t> whole_of(const Content& content) {
@@ -182,6 +179,7 @@ Formula ConstraintCompiler::compile(std::string_view condition) {
     if (scope_.names.contains(name.text) || name.text == "in" || name.text == "true" || name.text == "false")
       continue;
     std::vector<std::string> known;
+    known.reserve(scope_.names.size());
     for (const auto& [other, term] : scope_.names) known.push_back(other);
     refuse(
         fmt::format("\"{}\" is neither a parameter nor a value{}", name.text, suggestion(name.text, known)));
@@ -211,11 +209,18 @@ Formula ConstraintCompiler::formula_of(const Condition& condition, bool wanted) 
 void ConstraintCompiler::check_value(const Condition& parameter, const Condition& value) const {
   std::set<size_t> named;
   add_parameters(value, named);
-  if (parameter->form != Form::parameter || !named.empty()) return;
+  if (parameter->form != Form::parameter) return;
+  const std::vector<ModelValue>& values = parameters_[parameter->number].values;
+  if (value->form == Form::parameter &&
+      std::ranges::count(values, Content(value->text), &ModelValue::content) > 0) {
+    refuse(fmt::format("{} is both a parameter and a value of {}: quote the value, or rename the parameter",
+                       value->text, parameter->text));
+  }
+  if (!named.empty()) return;
   const Result sought = Evaluation(parameters_, {}).of(value);
   if (!sought) return;
   std::vector<std::string> known;
-  for (const ModelValue& own : parameters_[parameter->number].values) {
+  for (const ModelValue& own : values) {
     if (applied("==", own.content, *sought) == Result(true)) return;
     known.push_back(own.text());
   }

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import _runs
 
-# The smallest that AETG, IPO or PICT is published with.
+# The smallest that AETG, IPO or PICT is published with; for 10^20, PICT's.
 PUBLISHED = {"2:3^4": 9, "2:3^13": 15, "2:4^15 3^17 2^29": 34, "2:4^1 3^39 2^35": 26, "2:2^100": 10, "2:10^20": 210}
 OTHERS = ["2:7^14", "2:5^100", "2:10^1 9^1 8^1 7^1 6^1 5^1 4^1 3^1 2^1", "3:2^50", "3:5^20", "3:5^2 4^4 3^5 2^10",
           "4:3^12", "5:2^15", "6:3^8", "2:4^15 3^17 2^29:60", "3:5^2 4^4 3^5 2^10:15", "3:4^4 3^10 2^60:30"]

@@ -109,6 +109,7 @@ TEST_CASE("a faulty model is refused with its line and cause") {
        {"constraints = ['os == mac']", ":3: \"constraints\" stands among the parameters"},
        {"[constraints]\nx = 'os == \"linus\"'", ":4: os has no value \"linus\" (did you mean \"linux\"?)"},
        {"[constraints]\nx = 'Os == mac'", "\"Os\" is neither a parameter nor a value (did you mean \"os\"?)"},
+       {"mac = [true]\n[constraints]\nx = 'os == mac'", "both a parameter and a value of os"},
        {"[constraints]\nx = 'os > 1'", "neither true nor false"},
        {"[constraints]\nx = 'os = mac'", "unexpected \"=\""},
        {"n = [1, 64]\n[constraints]\nx = '1 << n > 0'", "does not fit in 64 bits"}}));

@@ -82,6 +82,7 @@ TEST_CASE(
   const Mixer mixer;
   const json whole = mixer.report("whole.db", {});
   REQUIRE(whole["findings"].size() == 1);
+  CHECK(whole["totals"]["cases"] > 5000);
   REQUIRE(mixer.robust({"reduce", "whole.db", "-o", "plan.toml"}).status == 0);
   const std::string plan = mixer.read("plan.toml");
   CHECK(plan.find("# defect " + whole["findings"][0]["id"].get<std::string>()) < plan.find(",\n"));

@@ -17,7 +17,7 @@ Rows zero_sum_array(std::span<const size_t> sizes) {
   for (const size_t size : sizes.first(sizes.size() - 1)) {
     Rows longer;
     for (const Row& row : rows) {
-      for (Pick pick = 0; pick < size; ++pick) longer.emplace_back(row).push_back(pick);
+      for (Pick pick = 0; pick < static_cast<Pick>(size); ++pick) longer.emplace_back(row).push_back(pick);
     }
     rows = std::move(longer);
   }

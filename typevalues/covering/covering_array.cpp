@@ -19,17 +19,6 @@ constexpr std::uint64_t steps_for_a_tuple = 200'000;
 
 Rows generate(const Space& space, size_t strength, std::uint64_t steps, Random& random);
 
-void check(const Demand& demand, size_t strength) {
-  if (demand.is_within_limits()) return;
-  const std::string excess =
-      demand.tuples > Demand::most_tuples ? fmt::format("{} combinations to cover", Demand::most_tuples)
-      : demand.rows > Demand::most_rows
-          ? fmt::format("{} rows", Demand::most_rows)
-          : fmt::format("{} rows times sets of {} parameters", Demand::most_visits, strength);
-  throw std::runtime_error(
-      fmt::format("strength {} needs more than the limit of {}: choose a lower one", strength, excess));
-}
-
 // Without constraints, nothing smaller exists. Its columns are in the order of `sizes`, the largest first.
 Rows optimal_array(const std::vector<size_t>& sizes, size_t strength) {
   if (strength == 1) return diagonal_array(sizes.size(), sizes[0]);
@@ -109,7 +98,9 @@ Rows generate(const Space& space, size_t strength, std::uint64_t steps, Random& 
 
 Rows covering_array(const Space& space, Request request) {
   const Demand demand(space.sizes, request.strength);
-  check(demand, request.strength);
+  if (const std::string excess = demand.excess(); !excess.empty())
+    throw std::runtime_error(
+        fmt::format("this strength needs more than the limit of {}: choose a lower one", excess));
   Random random(request.seed);
   const std::uint64_t steps = std::min(most_steps, demand.tuples * steps_for_a_tuple) * request.effort;
   Rows rows = generate(space, request.strength, steps, random);

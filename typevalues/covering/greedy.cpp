@@ -55,8 +55,9 @@ class Greedy {
   bool adopt(const Row& fixed) {
     std::optional<Row> row = solver_.complete(fixed, witness_);
     solver_.check_steps(last_step_);
-    if (row) witness_ = *std::move(row);
-    return row.has_value();
+    if (!row) return false;
+    witness_ = *std::move(row);
+    return true;
   }
 
   bool try_to_fix(Row& fixed, size_t parameter, Pick pick) {

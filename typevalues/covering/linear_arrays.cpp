@@ -25,7 +25,7 @@ size_t height_of(Shape shape, size_t blocks, Vectors vectors) {
 Rows rows_of(const FiniteField& field, const std::vector<Block>& blocks, Vectors vectors) {
   const size_t strength = blocks[0][0].size();
   Rows rows;
-  for (Pick element = 0; element < shared_rows(field.order(), vectors); ++element) {
+  for (Pick element = 0; element < static_cast<Pick>(shared_rows(field.order(), vectors)); ++element) {
     Row& row = rows.emplace_back(blocks[0].size(), element);
     for (const Block& block : blocks) {
       for (size_t column = 0; column < row.size(); ++column)
@@ -46,7 +46,7 @@ Rows rows_of(const FiniteField& field, const std::vector<Block>& blocks, Vectors
 // The points (1, a, a^2, ...) of a curve, the one at infinity, and for a conic in even order its nucleus.
 Block curve(const FiniteField& field, Shape shape) {
   Block block;
-  for (Pick element = 0; element < field.order(); ++element) {
+  for (Pick element = 0; element < static_cast<Pick>(field.order()); ++element) {
     Row& point = block.emplace_back(1, 1);
     while (point.size() < shape.strength) point.push_back(field.product(point.back(), element));
   }

@@ -88,7 +88,7 @@ ModelPlan plan_model(const Model& model, covering::Request request) {
     const std::vector<ModelValue>& values = model.parameters[parameter].values;
     std::vector<bool> is_used(values.size());
     for (const Row& row : usual) is_used[row[parameter]] = true;
-    for (Pick value = 0; value < values.size(); ++value) {
+    for (Pick value = 0; value < static_cast<Pick>(values.size()); ++value) {
       if (is_used[value]) continue;
       Row fixed(width, unset);
       fixed[parameter] = value;

@@ -65,7 +65,7 @@ void Solver::assign(size_t parameter, Pick pick) {
 bool Solver::narrow(size_t constraint, size_t parameter) {
   size_t left = 0;
   Pick last = unset;
-  for (Pick pick = 0; pick < space_.sizes[parameter]; ++pick) {
+  for (Pick pick = 0; pick < static_cast<Pick>(space_.sizes[parameter]); ++pick) {
     if (ruled_out_[parameter][pick]) continue;
     assigned_[parameter] = pick;
     if (truth_of(space_.constraints[constraint], assigned_) == Truth::no) {
@@ -176,7 +176,7 @@ void Solver::rule_out_impossible(Row allowed) {
   Row fixed(allowed.size(), unset);
   for (size_t parameter = 0; parameter < allowed.size(); ++parameter) {
     if (watchers_[parameter].empty()) continue;
-    for (Pick pick = 0; pick < space_.sizes[parameter]; ++pick) {
+    for (Pick pick = 0; pick < static_cast<Pick>(space_.sizes[parameter]); ++pick) {
       fixed[parameter] = pick;
       const std::optional<Row> row = complete(fixed, allowed);
       if (row) allowed = *row;

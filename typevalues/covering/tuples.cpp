@@ -1,5 +1,7 @@
 #include "typevalues/covering/tuples.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace robust::covering {
@@ -28,7 +30,15 @@ Demand::Demand(std::span<const size_t> sizes, size_t strength) {
   }
   for (size_t at = 0; at < strength; ++at) rows = std::min(rows * sizes[order[at]], ceiling);
   tuples = tuples_of[strength];
+  cells = rows * sizes.size();
   visits = rows * subsets_of[strength];
+}
+
+std::string Demand::excess() const {
+  if (tuples > most_tuples) return fmt::format("{} combinations to cover", most_tuples);
+  if (rows > most_rows) return fmt::format("{} rows", most_rows);
+  if (cells > most_cells) return fmt::format("{} rows times parameters", most_cells);
+  return visits > most_visits ? fmt::format("{} rows times sets of parameters", most_visits) : "";
 }
 
 Tuples::Tuples(std::span<const size_t> sizes, size_t strength)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "typevalues/covering/space.h"
 
@@ -14,15 +15,15 @@ std::vector<size_t> varying_parameters(std::span<const size_t> sizes);
 struct Demand {
   static constexpr std::uint64_t most_tuples = 30'000'000;
   static constexpr std::uint64_t most_rows = 1'000'000;
+  static constexpr std::uint64_t most_cells = 20'000'000;
   static constexpr std::uint64_t most_visits = 300'000'000;
 
   Demand(std::span<const size_t> sizes, size_t strength);
-  bool is_within_limits() const {
-    return tuples <= most_tuples && rows <= most_rows && visits <= most_visits;
-  }
+  std::string excess() const;  // The limit that it is past, or nothing.
 
   std::uint64_t tuples = 0;
   std::uint64_t rows = 1;    // At least.
+  std::uint64_t cells = 0;   // Those rows, times the parameters.
   std::uint64_t visits = 0;  // Those rows, times the subsets of parameters.
 };
 
