@@ -31,6 +31,11 @@ def report(results):
     return json.loads(subprocess.check_output([ROBUST, "report", results, "--format", "json"]))
 
 
+def functions(report):
+    """The functions that were tested, without the properties and machines, whose names hold a dot."""
+    return [target for target in report["targets"] if target["cases"] > 0 and "." not in target["name"]]
+
+
 def cases(results):
     """Yields target, case, expected, class and outcome. None of the first four holds a comma."""
     command = [ROBUST, "report", results, "--format", "csv", "--cases"]

@@ -19,9 +19,9 @@ GROUPS = [["unistd.h", "fcntl.h", "sys/stat.h", "sys/socket.h", "stdio.h"], ["st
 
 def print_reach(results):
     report = _runs.report(results)
-    totals, tested = report["totals"], [target for target in report["targets"] if target["cases"] > 0]
+    totals, tested = report["totals"], _runs.functions(report)
     print(f"{len(tested):,} functions tested, {len(report['missing'])} missing;"
-          f" {totals['not_run']} cases not run, {totals['setup_failed']} not set up")
+          f" {sum(target['not_run'] for target in tested)} of their cases not run, {totals['setup_failed']} not set up")
     for parts in (tested, report["headers"]):
         largest = max(parts, key=lambda part: part["cases"])
         print(f"largest share of the cases: {largest['name']}, {largest['cases'] / totals['cases']:.1%}")

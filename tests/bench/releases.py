@@ -23,7 +23,7 @@ def name_of(root):
 
 
 def row_of(name, report):
-    totals, tried = report["totals"], [target for target in report["targets"] if target["cases"] > 0]
+    totals, tried = report["totals"], _runs.functions(report)
     rate = sum(1 - target["pass"] / target["cases"] for target in tried) / len(tried)
     counts = [len(tried), totals["cases"], *(totals[each] for each in CLASSES)]
     defects = sum(finding["defect"] for finding in report["findings"])
