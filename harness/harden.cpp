@@ -94,7 +94,11 @@ int harden(const HardenOptions& options) {
     functions.insert(finding.target);
   }
   StoredSuite suite(results);
-  const std::vector<Contract> contracts = suite.contracts(functions);
+  std::vector<Contract> contracts = suite.contracts();
+  std::erase_if(contracts, [&](const Contract& contract) {
+    return !functions.contains(contract.function) && !contract.lifetime.creates &&
+           !contract.lifetime.destroys;
+  });
   Hardening hardening(contracts, suite.support(), options.wrapper.completed(suite.toolchain()), data_folder(),
                       options.keep_going);
   warn_of_other_builds(results, hardening);

@@ -99,9 +99,8 @@ std::string StoredSuite::original(const std::string& path) const {
   return path.starts_with(prefix) ? (fs::path("/") / path.substr(prefix.size())).string() : path;
 }
 
-std::vector<Contract> StoredSuite::contracts(const std::set<std::string>& functions) {
+std::vector<Contract> StoredSuite::contracts() {
   std::vector<Contract> chosen = suite_.contracts({});
-  std::erase_if(chosen, [&](const Contract& contract) { return !functions.contains(contract.function); });
   for (Contract& contract : chosen) {
     for (std::string& library : contract.libraries) library = original(library);
   }

@@ -23,8 +23,7 @@ class StoredSuite {
  public:
   explicit StoredSuite(const Results& results);
 
-  // Of those of these functions that the suite has.
-  std::vector<Contract> contracts(const std::set<std::string>& functions);
+  std::vector<Contract> contracts();
   const Support& support() const { return suite_.support(); }
   // Of the run's own flags it has only those that name folders, macros and libraries: a results file may come
   // from anywhere, and must not choose what the compiler runs.

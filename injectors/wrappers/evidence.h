@@ -15,6 +15,10 @@ struct ClauseEvidence {
   std::set<std::string> findings;  // Of the harmed cases to which the clause applied.
   // Whether one of those had nothing else wrong with it. If none had, another argument may be to blame.
   bool is_to_blame = false;
+  // Whether in one of those each argument was good in itself, so that the clause's parameters do go together.
+  bool is_about_a_pair = false;
+  bool has_worked = false;         // Whether a case with nothing else wrong succeeded all the same.
+  std::set<size_t> working_nulls;  // Parameters that were null in such a case.
   std::set<std::string> passing_outcomes;
 };
 

@@ -14,10 +14,13 @@ namespace {
 using Form = Term::Form;
 using Kind = Clause::Kind;
 
-std::vector<std::string> keys_of(const std::vector<Toml>& items) {
+constexpr const char* null_works = "a null pointer works there in other cases";
+
+std::vector<std::string> watched_in(const Toml& knowledge) {
   std::vector<std::string> keys;
-  keys.reserve(items.size());
-  for (const Toml& item : items) keys.push_back(item.key());
+  for (const char* table : {"watched", "watched_for_handles"}) {
+    for (const Toml& item : knowledge.items(table)) keys.push_back(item.key());
+  }
   return keys;
 }
 
@@ -39,9 +42,13 @@ Hardening::Hardening(std::span<const Contract> contracts, const Support& support
                      const std::filesystem::path& data, bool keep_going)
     : runtime_(data / "injectors/wrappers/c"),
       knowledge_(Toml::read(data / "injectors/wrappers/hardening.toml")),
-      interposer_(contracts, support, toolchain, data, keys_of(knowledge_.items("watched"))),
+      interposer_(contracts, support, toolchain, data, watched_in(knowledge_)),
       keep_going_(keep_going) {
   for (const Contract& contract : contracts) forms_[contract.function].push_back(&contract);
+}
+
+bool Hardening::is_presumed(const Clause& clause) const {
+  return matches_any(knowledge_.texts("presumed"), clause.cause);
 }
 
 std::string Hardening::usual_error(const Contract& contract, const std::string& condition) const {
@@ -81,6 +88,7 @@ Hardening::Check Hardening::check(const Contract& contract, size_t number, const
   if (!interposer_.prototype(contract.function).returns) return {.obstacle = "it must not return"};
   if (clause.guess) return {.obstacle = "the clause is a guess"};
   const std::set<size_t> named = parameters_in(clause.when);
+  call.doubt_lengths(is_presumed(clause) && !seen.is_about_a_pair);
   std::string condition =
       call.applies() == "false" || named.empty() ? "false" : call.certainly(clause.when, true);
   if (condition == "false")
@@ -89,12 +97,19 @@ Hardening::Check Hardening::check(const Contract& contract, size_t number, const
     condition = c_and(condition, call.certainly(tolerated, false));
   if (condition == "false") return {.obstacle = "programs rely on such calls"};
   if (!seen.is_to_blame) return {.obstacle = "every case that failed had another bad argument too"};
+  const auto is_null = [](const Term& term) { return term.form == Form::constant && term.text == "NULL"; };
+  if (is_presumed(clause) && seen.has_worked && any_term(clause.when, is_null))
+    return {.obstacle = null_works};
   for (const size_t parameter : named) {
-    if (!call.has_lawful_null(parameter) && !evidence.harmless_nulls.contains(parameter)) continue;
+    const bool may_be_null = call.has_lawful_null(parameter) || evidence.harmless_nulls.contains(parameter) ||
+                             (is_presumed(clause) && seen.working_nulls.contains(parameter));
+    if (!may_be_null) continue;
     const Parameter& passed = contract.parameters[parameter];
     const std::optional<std::string> value = call.value(parameter_term(passed.name, parameter, *passed.type));
-    if (value && !condition.starts_with(fmt::format("{} != NULL && ", *value)))
-      condition = c_and(*value + " != NULL", condition);
+    if (!value || condition.starts_with(*value + " != NULL && ")) continue;
+    if (condition.starts_with(*value + " == NULL") && condition.find("||") == std::string::npos)
+      return {.obstacle = null_works};
+    condition = c_and(*value + " != NULL", condition);
   }
   std::string error = usual_error(contract, condition);
   if (clause.kind == Kind::shall_fail) {
@@ -141,15 +156,61 @@ void Hardening::guard(const std::string& function, std::span<const Batch> batche
   if (!body.empty()) library_.bodies[function].before = body;
 }
 
-void Hardening::build(const std::string& title, const std::filesystem::path& output) {
-  library_.title = title;
-  library_.runtime = runtime_files(runtime_, {"pages", "formats", "log", "refusal"});
-  for (const Toml& watched : knowledge_.items("watched")) {
+void Hardening::follow_handles(const Contract& contract) {
+  const Lifetime& lifetime = contract.lifetime;
+  const bool destroys = lifetime.destroys && !lifetime.destroys_guessed;
+  if ((!lifetime.creates && !destroys) || !interposer_.why_unwrappable(contract.function).empty()) return;
+  RealCall call(contract, forms_.at(contract.function), interposer_);
+  WrapperBody& body = library_.bodies[contract.function];
+  body.only_watches |= body.before.empty();
+  if (call.applies() != "true" || !body.after.empty() || interposer_.prototype(contract.function).variadic)
+    return;
+  std::string after;
+  if (destroys) {
+    const Parameter& parameter = contract.parameters[*lifetime.destroys];
+    const std::string begin =
+        call.passing(parameter_term(parameter.name, *lifetime.destroys, *parameter.type),
+                     "destruction = rb_begin_destruction");
+    body.before += fmt::format("  struct rb_destruction destruction = {{0}};\n  {{\n{}    {}\n  }}\n",
+                               call.bindings(begin), begin);
+    const Reporting& reports = contract.reports;
+    const std::string succeeded = reports.way == Reporting::Way::never ? "true"
+                                  : reports.way == Reporting::Way::minus_one
+                                      ? "result != (__typeof__(result))-1"
+                                      : call.certainly(reports.failed, false);
+    after = fmt::format(
+        "    rb_end_destruction(destruction, {}, {});\n", succeeded,
+        std::ranges::any_of(contract.clauses, [&](const Clause& each) { return is_presumed(each); }));
+  }
+  // To take a handle for live never refuses a call, so here a guess or a failed call does no harm.
+  if (lifetime.creates) after += fmt::format("    {}\n", call.passing(lifetime.creates, "rb_note_created"));
+  body.after = fmt::format("  {{\n{}{}  }}\n", call.bindings(after), after);
+}
+
+void Hardening::watch(std::string_view table) {
+  for (const Toml& watched : knowledge_.items(table)) {
     if (!interposer_.why_unwrappable(watched.key()).empty()) continue;
     WrapperBody& body = library_.bodies[watched.key()];
     body.only_watches = body.before.empty();
     body.before += fmt::format("  {}\n", watched.text());
   }
+}
+
+void Hardening::build(const std::string& title, const std::filesystem::path& output) {
+  library_.title = title;
+  std::vector<std::string> parts{"pages", "formats", "log", "refusal"};
+  const auto asks_of_handles = [](const auto& entry) {
+    return entry.second.before.find("DESTROYED(") != std::string::npos;
+  };
+  if (std::ranges::any_of(library_.bodies, asks_of_handles)) {
+    parts.emplace_back("handles");
+    for (const auto& [function, forms] : forms_) {
+      for (const Contract* contract : forms) follow_handles(*contract);
+    }
+    watch("watched_for_handles");
+  }
+  watch("watched");
+  library_.runtime = runtime_files(runtime_, parts);
   const Interposer::LeftOut left_out = interposer_.build(library_, output);
   std::erase_if(guarded_, [&](const auto& entry) {
     const auto why = left_out.find(entry.second);

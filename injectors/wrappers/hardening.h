@@ -18,7 +18,7 @@ class Hardening {
   // The reason for the findings that only `keep_going` guards.
   static constexpr std::string_view cannot_report = "it is not known to have a way to report an error";
 
-  // `contracts` are those of the functions to guard, and must outlive this.
+  // `contracts` are those of the functions to guard and of those with a lifetime. They must outlive this.
   Hardening(std::span<const Contract> contracts, const Support& support, const Toolchain& toolchain,
             const std::filesystem::path& data, bool keep_going);
 
@@ -40,6 +40,9 @@ class Hardening {
   Check check(const Contract& contract, size_t number, const Evidence& evidence, RealCall& call) const;
   std::string refusal(const Contract& contract, const std::string& error, const Evidence& evidence,
                       RealCall& call) const;
+  bool is_presumed(const Clause& clause) const;
+  void follow_handles(const Contract& contract);
+  void watch(std::string_view table);
   std::string usual_error(const Contract& contract, const std::string& condition) const;
 
   std::filesystem::path runtime_;

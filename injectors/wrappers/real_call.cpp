@@ -216,4 +216,12 @@ std::optional<std::string> RealCall::value(const Condition& expression) {
   return text_(real);
 }
 
+std::string RealCall::passing(const Condition& expression, std::string_view function) {
+  const Condition real = real_condition(expression, terms_);
+  if (has_unknown(real)) return "";
+  const std::string safe = safety_of(real);
+  return fmt::format("{}{}((const void *){});", safe == "true" ? "" : "if (" + safe + ") ", function,
+                     text_(real));
+}
+
 }  // namespace robust

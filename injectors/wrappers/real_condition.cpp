@@ -99,6 +99,12 @@ Condition compared_measure(const Condition& measure, std::string_view mark, cons
   return mark.starts_with('<') ? negated(enough) : enough;
 }
 
+Condition at_most_one(const Condition& amount) {
+  if (amount->form == Form::literal || amount->form == Form::size_of) return amount;
+  return term(Form::choice, Sort::number, "?",
+              {term(Form::binary, Sort::truth, ">", {amount, number("0")}), number("1"), number("0")});
+}
+
 class Rewriter {
  public:
   Rewriter(const Condition& whole, const RealTerms& terms) : terms_(terms) { count_mentions(whole); }
@@ -206,7 +212,7 @@ class Rewriter {
     if (precedence_of(made->text) != precedence_of("==")) return made;
     if (is_measure(right)) return compared_measure(right, mirrored(made->text), left);
     if (!is_measure(left)) return made;
-    made = compared_measure(left, made->text, right);
+    made = compared_measure(left, made->text, terms_.doubts_lengths ? at_most_one(right) : right);
     return asks_for_a_spare_byte(written) ? term(Form::binary, Sort::truth, "&&", {made, unknown()}) : made;
   }
 

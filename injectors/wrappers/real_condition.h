@@ -14,6 +14,7 @@ struct RealTerms {
   const Support& support;
   std::set<size_t> parameters;
   std::map<std::string, std::string> others;  // A term as it is written, such as "job->format", to its C.
+  bool doubts_lengths = false;                // A length from another argument then asks only for one byte.
 };
 
 // The result has no facts. It asks about memory through the macros of c/pages.h, and has the constant UNKNOWN

@@ -13,6 +13,7 @@ namespace {
 using Kind = CType::Kind;
 
 constexpr size_t max_codes = 64;
+constexpr size_t max_methods = 8;
 
 class FunctionWriter {
  public:
@@ -154,6 +155,16 @@ class FunctionWriter {
     if (use.role == Role::number) use_group("some_number", use.name);
   }
 
+  void ask_of_methods(const Use& use) {
+    const auto record = parts_.evidence.declarations.records.find(use.type().target->plain);
+    if (record == parts_.evidence.declarations.records.end() || record->second.is_union) return;
+    size_t count = 0;
+    for (const Variable& field : record->second.fields) {
+      if (field.type.is(Kind::pointer) && field.type.target->is(Kind::function) && ++count <= max_methods)
+        use_group("some_method", fmt::format("{0}, {0}->{1}", use.name, field.name));
+    }
+  }
+
   void ask_of(const Use& use) {
     if (!use.doubt.empty()) doubts_.emplace_back(&use, use.doubt);
     switch (use.role) {
@@ -173,6 +184,7 @@ class FunctionWriter {
       case Role::callback: return ask_pointer("some_callback", use);
       case Role::structure:
         ask_pointer(use.type().target->is_const ? "some_input" : "some_output", use);
+        ask_of_methods(use);
         [[fallthrough]];
       case Role::structure_value: return use_group("vouched_for", use.name);
       case Role::length:
