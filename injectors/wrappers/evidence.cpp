@@ -53,10 +53,14 @@ Innocents innocents_of(const Contract& contract, std::span<const Batch> batches)
   return innocents;
 }
 
+bool is_pointer(const Type& type) { return sort_of(type.c) == Sort::pointer || type.fact_named("null"); }
+
 bool is_null(const Type& type, const std::string& name) {
   const auto value = std::ranges::find(type.values, name, &Value::name);
-  return value != type.values.end() &&
-         (value->make == "NULL" || (value->make == "0" && type.fact_named("null")));
+  if (value == type.values.end() || !is_pointer(type)) return false;
+  const size_t cast_end = value->make.starts_with('(') ? value->make.find(')') + 1 : 0;
+  const std::vector<CToken> tokens = c_tokens(std::string_view(value->make).substr(cast_end));
+  return tokens.size() == 1 && (tokens[0].text == "NULL" || tokens[0].text == "0");
 }
 
 class Scales {
@@ -72,12 +76,6 @@ class Scales {
   }
 
   void add(const Batch& batch) {
-    for (size_t parameter = 0; parameter < batch.parameters.size(); ++parameter) {
-      const auto is_its_null = [&](const std::string& name) {
-        return is_null(*contract_.parameters[parameter].type, name);
-      };
-      if (std::ranges::any_of(batch.parameters[parameter].values, is_its_null)) nulls_.insert(parameter);
-    }
     std::vector<std::vector<size_t>> sets;
     for (const std::vector<std::string>& names : batch.clause_sets) {
       std::vector<size_t>& set = sets.emplace_back();
@@ -103,8 +101,9 @@ class Scales {
 
   Evidence finish() {
     std::erase_if(evidence_.clauses, [](const auto& entry) { return entry.second.findings.empty(); });
-    for (const size_t parameter : nulls_) {
-      if (!harmful_nulls_.contains(parameter)) evidence_.harmless_nulls.insert(parameter);
+    for (size_t parameter = 0; parameter < contract_.parameters.size(); ++parameter) {
+      if (is_pointer(*contract_.parameters[parameter].type) && !harmful_nulls_.contains(parameter))
+        evidence_.harmless_nulls.insert(parameter);
     }
     return std::move(evidence_);
   }
@@ -141,7 +140,6 @@ class Scales {
   Innocents innocents_;
   std::map<std::string, size_t> numbers_;
   std::vector<std::set<size_t>> named_;  // The parameters of each clause.
-  std::set<size_t> nulls_;
   std::set<size_t> harmful_nulls_;
   Evidence evidence_;
 };

@@ -25,7 +25,7 @@ struct ClauseEvidence {
 struct Evidence {
   std::map<size_t, ClauseEvidence>
       clauses;                      // By number: `undefined` and `shall_fail` clauses with harmed cases.
-  std::set<size_t> harmless_nulls;  // Parameters that were null in some case, and never to blame.
+  std::set<size_t> harmless_nulls;  // Pointers whose null value was never to blame, or never tried.
   bool has_failed = false;          // Whether a call was seen to report an error.
 };
 

@@ -28,6 +28,16 @@ std::vector<Arguments> calls_in(const Contract& contract) {
   return calls;
 }
 
+Arguments arguments_at(size_t place, std::span<const Contract* const> forms) {
+  Arguments found;
+  for (const Contract* form : forms) {
+    for (Arguments& call : calls_in(*form)) {
+      if (place < call.size()) found.push_back(std::move(call[place]));
+    }
+  }
+  return found;
+}
+
 std::string text_of(Tokens tokens) {
   if (tokens.empty()) return "";
   return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
@@ -96,23 +106,24 @@ RealCall::RealCall(const Contract& contract, std::span<const Contract* const> fo
   if (prototype.variadic) terms_.others["REST"] = "rest";
   if (named > 0 && prototype.parameters.back().ends_with("va_list"))
     terms_.others["REST"] = fmt::format("arg{}", named);
-  // Where a function has one form, a constant only spares the test a parameter. Elsewhere it may be what
-  // tells the forms apart, as a command of fcntl does.
-  const bool constants_select = forms.size() > 1 || prototype.variadic;
   bool is_understood = true;
   const Arguments& arguments = calls.back();
   for (size_t i = 0; i < std::min(arguments.size(), named); ++i) {
     const std::string real = fmt::format("arg{}", i + 1);
+    const Arguments all = arguments_at(i, forms);
     if (const std::optional<size_t> parameter = bind(arguments[i], real, interposer.names())) {
-      for (const Contract* form : forms) {
-        for (const Arguments& other : calls_in(*form)) {
-          if (i < other.size() && is_null(other[i])) lawful_nulls_.insert(*parameter);
-        }
-      }
-    } else if (!is_constant(arguments[i], terms_.support)) {
+      if (std::ranges::any_of(all, is_null)) lawful_nulls_.insert(*parameter);
+      continue;
+    }
+    // A constant that all forms share only spares the test a parameter. Any other may be what tells the forms
+    // apart, as a command of fcntl does.
+    const auto differs = [&](Tokens other) { return text_of(other) != text_of(arguments[i]); };
+    if (!is_constant(arguments[i], terms_.support)) {
       is_understood = false;
-    } else if (constants_select) {
-      applies_ = c_and(applies_, fmt::format("{} == ({})", real, text_of(arguments[i])));
+    } else if (prototype.variadic || std::ranges::any_of(all, differs)) {
+      applies_ =
+          c_and(applies_, is_null(arguments[i]) ? fmt::format("!RB_POINTER({})", real)
+                                                : fmt::format("{} == ({})", real, text_of(arguments[i])));
     }
   }
   // What a variadic function takes next depends on its named arguments.

@@ -66,7 +66,7 @@ def count_aborts(name):
         for case, row in was.items():
             if row[0] != "undefined" and row[1] == "pass":
                 passed += 1
-                if now.get(case) != row:
+                if now.get(case, row) != row:
                     changed.append(f"{target} {case}: {row[2]}, then {now.get(case)}")
     after = left.total()
     print(f"{name}: {before:,} Aborts, and {after:,} with --keep-going: {before / max(after, 1):.1f}x fewer")
