@@ -111,7 +111,13 @@ Hardening::Check Hardening::check(const Contract& contract, size_t number, const
       return {.obstacle = null_works};
     condition = c_and(*value + " != NULL", condition);
   }
-  std::string error = usual_error(contract, condition);
+  // A form may leave out how the function fails, which another then tells.
+  const std::vector<const Contract*>& forms = forms_.at(contract.function);
+  const auto tells = [](const Contract* form) { return form->reports.way != Reporting::Way::never; };
+  const Contract& reporter = tells(&contract) || std::ranges::none_of(forms, tells)
+                                 ? contract
+                                 : **std::ranges::find_if(forms, tells);
+  std::string error = usual_error(reporter, condition);
   if (clause.kind == Kind::shall_fail) {
     // Where several errors are right, the wrapper must not pick another than the library did.
     if (!clause.names.empty()) error = clause.names.front();
@@ -121,7 +127,8 @@ Hardening::Check Hardening::check(const Contract& contract, size_t number, const
     if (seen.passing_outcomes.size() > seen.passing_outcomes.count(error))
       return {.obstacle = "a check would change the error of calls that fail rightly"};
   }
-  std::string statements = refusal(contract, error, evidence, call);
+  std::string statements = refusal(
+      &reporter == &contract || failure_text(reporter, error) ? reporter : contract, error, evidence, call);
   if (statements.empty()) return {.obstacle = std::string(cannot_report)};
   return {condition, std::move(statements)};
 }
@@ -178,9 +185,10 @@ void Hardening::follow_handles(const Contract& contract) {
                                   : reports.way == Reporting::Way::minus_one
                                       ? "result != (__typeof__(result))-1"
                                       : call.certainly(reports.failed, false);
-    after = fmt::format(
-        "    rb_end_destruction(destruction, {}, {});\n", succeeded,
-        std::ranges::any_of(contract.clauses, [&](const Clause& each) { return is_presumed(each); }));
+    const bool needs_proof =
+        std::ranges::any_of(contract.clauses, [&](const Clause& each) { return is_presumed(each); });
+    needs_proof_of_freeing_ |= needs_proof;
+    after = fmt::format("    rb_end_destruction(destruction, {}, {});\n", succeeded, needs_proof);
   }
   // To take a handle for live never refuses a call, so here a guess or a failed call does no harm.
   if (lifetime.creates) after += fmt::format("    {}\n", call.passing(lifetime.creates, "rb_note_created"));
@@ -207,7 +215,7 @@ void Hardening::build(const std::string& title, const std::filesystem::path& out
     for (const auto& [function, forms] : forms_) {
       for (const Contract* contract : forms) follow_handles(*contract);
     }
-    watch("watched_for_handles");
+    if (needs_proof_of_freeing_) watch("watched_for_handles");
   }
   watch("watched");
   library_.runtime = runtime_files(runtime_, parts);

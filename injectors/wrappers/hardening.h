@@ -49,6 +49,7 @@ class Hardening {
   Toml knowledge_;
   Interposer interposer_;
   bool keep_going_;
+  bool needs_proof_of_freeing_ = false;
   std::map<std::string, std::vector<const Contract*>> forms_;
   WrapperLibrary library_;
   std::map<std::string, std::string> guarded_;    // A finding's id to its function.

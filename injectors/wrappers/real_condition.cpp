@@ -36,8 +36,9 @@ bool is_capitalised(std::string_view name) {
 
 // These are safe on any pointer.
 bool is_vocabulary(std::string_view name) {
-  static const std::set<std::string_view> names{"READABLE", "WRITABLE",     "RUNS_OUT",       "TERMINATED",
-                                                "LENGTH",   "PRINT_FAULTS", "PRINTED_LENGTH", "DESTROYED"};
+  static const std::set<std::string_view> names{"READABLE",    "WRITABLE",       "RUNS_OUT",
+                                                "TERMINATED",  "LENGTH",         "PRINT_FAULTS",
+                                                "SCAN_FAULTS", "PRINTED_LENGTH", "DESTROYED"};
   return names.contains(name);
 }
 
@@ -135,7 +136,8 @@ class Rewriter {
 
  private:
   void count_mentions(const Condition& condition) {
-    if (is(condition, Form::fact, "null")) return;
+    static const std::set<std::string_view> extents{"size", "room", "length", "terminated"};
+    if (condition->form == Form::fact && !extents.contains(condition->text)) return;
     if (condition->form == Form::parameter) ++mentions_[condition->number];
     for (const Condition& operand : condition->operands) count_mentions(operand);
   }
@@ -217,7 +219,7 @@ class Rewriter {
   }
 
   const RealTerms& terms_;
-  std::map<size_t, size_t> mentions_;  // Of each parameter, but for whether it is null.
+  std::map<size_t, size_t> mentions_;  // Of how far each parameter's memory goes.
   size_t depth_ = 0;
 };
 

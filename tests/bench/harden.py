@@ -65,9 +65,9 @@ def count_aborts(name):
         left[target] = sum(row[1] == "abort" for row in now.values())
         for case, row in was.items():
             if row[0] != "undefined" and row[1] == "pass":
-                passed += 1
+                passed += case in now
                 if now.get(case, row) != row:
-                    changed.append(f"{target} {case}: {row[2]}, then {now.get(case)}")
+                    changed.append(f"{target} {case}: {row[2]}, then {now[case][2]}")
     after = left.total()
     print(f"{name}: {before:,} Aborts, and {after:,} with --keep-going: {before / max(after, 1):.1f}x fewer")
     print("  most are left in", ", ".join(f"{target} ({count:,})" for target, count in left.most_common(6)))

@@ -31,7 +31,8 @@ void check_scenario(const fs::path& wrapper, const fs::path& program, const std:
 }
 
 const std::string posix_functions =
-    "strlen,strncmp,strtok,strtol,memcpy,memcmp,memchr,mbrtowc,fgets,fopen,getcwd,realpath,snprintf,sprintf,"
+    "strlen,strncmp,strtok,strtol,memcpy,memcmp,memchr,mbrtowc,fgets,fopen,fclose,getcwd,realpath,snprintf,"
+    "sprintf,"
     "sscanf,tsearch";
 
 struct Posix {
@@ -109,9 +110,9 @@ TEST_CASE("a wrapper takes most Aborts away, and changes no defined case that pa
 }
 
 TEST_CASE("a wrapper refuses bad calls under each name of a function") {
-  const fs::path fortified =
-      compile("harness/harden/posix_user.c", posix().folder / "fortified",
-              {"-D_GNU_SOURCE", "-O2", "-D_FORTIFY_SOURCE=2", "-D_FILE_OFFSET_BITS=64", "-w", "-pthread"});
+  const fs::path fortified = compile("harness/harden/posix_user.c", posix().folder / "fortified",
+                                     {"-D_GNU_SOURCE", "-O2", "-fno-builtin", "-D_FORTIFY_SOURCE=2",
+                                      "-D_FILE_OFFSET_BITS=64", "-w", "-pthread"});
   for (const char* name : {"__memcpy_chk", "__snprintf_chk", "fopen64", "_sscanf"})
     CHECK(contains(read_file(fortified), name));
   for (const fs::path& program : {posix().user, fortified}) {

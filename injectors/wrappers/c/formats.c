@@ -46,7 +46,7 @@ static enum finding check_string(struct reader* reader, size_t unit, long precis
 }
 
 // Numbered arguments and conversions that a program has registered end the walk.
-static enum finding check_conversion(struct reader* reader) {
+static enum finding check_printing(struct reader* reader) {
   while (take_one_of(reader, "-+ #0'I")) continue;
   take_number(reader);
   const long precision = take_one_of(reader, ".") ? take_number(reader) : -1;
@@ -71,17 +71,42 @@ static enum finding check_conversion(struct reader* reader) {
   return FINE;
 }
 
-bool rb_print_faults(const void* format, size_t unit, va_list arguments) {
+static enum finding check_scanning(struct reader* reader) {
+  if (take_one_of(reader, "%")) return FINE;
+  const bool stores = !take_one_of(reader, "*");
+  while (take_one_of(reader, "0123456789mhljztLq")) continue;
+  if (take_one_of(reader, "[")) {
+    take_one_of(reader, "^");
+    take_one_of(reader, "]");
+    for (; !take_one_of(reader, "]"); reader->next += reader->unit) {
+      if (peek(reader) == 0) return CANNOT_TELL;
+    }
+  } else if (!take_one_of(reader, "diouxXfegFEGscpnSC")) {
+    return CANNOT_TELL;
+  }
+  return !stores || WRITABLE(va_arg(reader->arguments, void*), 1) ? FINE : FAULTS;
+}
+
+static bool faults(const void* format, size_t unit, va_list arguments,
+                   enum finding (*check)(struct reader*)) {
   if (rb_runs_out(format, unit, 0, SIZE_MAX)) return true;
   struct reader reader = {format, unit};
   va_copy(reader.arguments, arguments);
   enum finding found = FINE;
   for (int letter; found == FINE && (letter = peek(&reader)) != 0;) {
     reader.next += unit;
-    if (letter == '%') found = check_conversion(&reader);
+    if (letter == '%') found = check(&reader);
   }
   va_end(reader.arguments);
   return found == FAULTS;
+}
+
+bool rb_print_faults(const void* format, size_t unit, va_list arguments) {
+  return faults(format, unit, arguments, check_printing);
+}
+
+bool rb_scan_faults(const void* format, size_t unit, va_list arguments) {
+  return faults(format, unit, arguments, check_scanning);
 }
 
 size_t rb_printed_length(const char* format, va_list arguments) {

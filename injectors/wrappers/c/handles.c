@@ -22,10 +22,15 @@ static uint32_t fingerprint_of(const unsigned char* bytes, size_t size) {
   return hash > RB_DYING ? hash : UINT32_MAX;
 }
 
-// Another thread may unmap freed memory at any moment, so the kernel does the reading.
+extern char __libc_single_threaded __attribute__((weak));
+
+// Another thread may unmap freed memory at any moment, so then the kernel does the reading. Otherwise that
+// call is avoided, as some seccomp filters forbid it.
 static uint32_t fingerprint_of_remains(const void* handle) {
   unsigned char bytes[FINGERPRINTED];
   const size_t size = fingerprinted_size(handle);
+  if (&__libc_single_threaded && __libc_single_threaded)
+    return rb_is_readable_now(handle) ? fingerprint_of(handle, size) : RB_UNSEEN;
   const struct iovec here = {bytes, size}, there = {(void*)handle, size};
   const int error = errno;
   const long read = syscall(SYS_process_vm_readv, syscall(SYS_gettid), &here, 1L, &there, 1L, 0L);

@@ -90,6 +90,8 @@ static enum answer look_up(enum rb_knowledge kind, uintptr_t page) {
   return knows(kind, page) ? GOOD : ask(kind, page);
 }
 
+bool rb_is_readable_now(const void* address) { return ask(RB_READABLE, page_of(address)) == GOOD; }
+
 // The bits of the block's pages that lie from `first` to `last`.
 static uint32_t pages_between(uintptr_t block, uintptr_t first, uintptr_t last) {
   return (block == first / 32 ? ~0U << first % 32 : ~0U) &

@@ -25,7 +25,7 @@ extern RB_HIDDEN uint64_t rb_blocks[RB_KINDS][RB_BLOCKS];
 RB_INLINE bool rb_is_known(enum rb_knowledge kind, const void* address) {
   const uintptr_t page = (uintptr_t)address >> RB_PAGE_BITS, block = page >> 5;
   const uint64_t word = __atomic_load_n(&rb_blocks[kind][block % RB_BLOCKS], __ATOMIC_RELAXED);
-  return word >> 32 == block && (uint32_t)word >> page % 32 & 1;
+  return RB_LIKELY(word >> 32 == block) && RB_LIKELY((uint32_t)word >> page % 32 & 1);
 }
 
 RB_HIDDEN bool rb_is_accessible(enum rb_knowledge kind, const void* start, size_t size);
@@ -33,7 +33,7 @@ RB_HIDDEN bool rb_is_accessible(enum rb_knowledge kind, const void* start, size_
 RB_INLINE bool rb_accessible(enum rb_knowledge kind, const void* start, __int128 size) {
   if (size <= 0) return true;
   const size_t bytes = size > SIZE_MAX ? SIZE_MAX : (size_t)size;
-  if (RB_LIKELY(bytes <= RB_PAGE - (uintptr_t)start % RB_PAGE && rb_is_known(kind, start))) return true;
+  if (RB_LIKELY(bytes <= RB_PAGE - (uintptr_t)start % RB_PAGE) && rb_is_known(kind, start)) return true;
   return rb_is_accessible(kind, start, bytes);
 }
 
@@ -52,9 +52,11 @@ RB_INLINE size_t rb_limit(__int128 limit) {
 }
 
 RB_INLINE bool rb_runs_out(const void* start, size_t unit, uint32_t sought, __int128 limit) {
-  return !RB_LIKELY(rb_is_known(RB_INLAND, start)) &&
-         rb_search_runs_out(start, unit, sought, rb_limit(limit));
+  return !rb_is_known(RB_INLAND, start) && rb_search_runs_out(start, unit, sought, rb_limit(limit));
 }
+
+// By the kernel's word, not the table's.
+RB_HIDDEN bool rb_is_readable_now(const void* address);
 
 // For those who see memory go or change its protection.
 RB_HIDDEN void rb_forget(const void* start, size_t size);

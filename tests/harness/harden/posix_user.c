@@ -22,8 +22,12 @@ static void bad_calls(void) {
   EXPECT(fgets(line, HIDDEN(16), (FILE*)HIDDEN(nowhere)) == NULL && errno == EFAULT);
   EXPECT(fopen("/dev/null", HIDDEN(nowhere)) == NULL && errno == EFAULT);
   EXPECT(snprintf(line, HIDDEN(16), "%f %d %s", 1.0, 2, HIDDEN(nowhere)) == -1 && errno == EFAULT);
-  EXPECT(sprintf(at_the_edge(4), "%d", HIDDEN(1234)) == -1);
-  EXPECT(sscanf(HIDDEN(nowhere), "%d", &number) == EOF);
+  EXPECT(HIDDEN(sprintf(at_the_edge(4), "%d", HIDDEN(1234))) == -1);
+  EXPECT(sscanf(HIDDEN(nowhere), "%d", &number) == 0);
+  EXPECT(sscanf("a 1 2", "%*[]a] %d %d", &number, HIDDEN(nowhere)) == 0 && number == 0);
+  FILE* stream = fopen("/dev/null", "r");
+  EXPECT(fclose(stream) == 0 && fclose(HIDDEN(stream)) == EOF);
+  EXPECT(fclose(fdopen(dup(0), "r")) == 0);
 }
 
 static int compare(const void* a, const void* b) { return (a > b) - (a < b); }
