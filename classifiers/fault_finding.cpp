@@ -41,18 +41,6 @@ std::string fault_phrase(const FaultPlace& place, const Fault& fault) {
   }
 }
 
-std::string stack_text(const ProgramStack& stack) {
-  constexpr size_t deepest = 16;
-  std::string text;
-  for (size_t depth = 0; depth < std::min(stack.size(), deepest); ++depth) {
-    const ProgramFrame& frame = stack[depth];
-    text += fmt::format("  {}+{:#x}", frame.module, frame.offset);
-    if (!frame.function.empty()) text += " in " + frame.function;
-    text += frame.source.empty() ? "\n" : fmt::format(" at {}\n", frame.source);
-  }
-  return text;
-}
-
 }  // namespace
 
 Finding fault_finding(const std::string& target, const FaultPlace& place, const Fault& fault,

@@ -9,10 +9,10 @@
 namespace robust {
 namespace {
 
-constexpr std::array runtime_modules{"libc.so",      "libc-2.",     "libc.musl",  "ld-",       "libm.so",
-                                     "libm-2.",      "libpthread",  "libdl.so",   "libgcc_s.", "libstdc++.",
-                                     "libc++.",      "libc++abi.",  "libasan.",   "libubsan.", "libtsan.",
-                                     "libclang_rt.", "libsigsegv.", "linux-vdso", "[vdso]"};
+constexpr std::array runtime_modules{
+    "libc.so",  "libc-2.",      "libc.musl",  "ld-",     "libm.so",     "libm-2.",    "libpthread",
+    "libdl.so", "libgcc_s.",    "libstdc++.", "libc++.", "libc++abi.",  "libasan.",   "libubsan.",
+    "libtsan.", "libclang_rt.", "libresolv.", "librt.",  "libsigsegv.", "linux-vdso", "[vdso]"};
 
 // The same code, where it is linked statically.
 constexpr std::array runtime_prefixes{
@@ -39,6 +39,15 @@ bool is_own(const ProgramFrame& frame) {
   return !frame.module.empty() && !is_runtime_module(frame.module) &&
          !starts_with_any(frame.function, runtime_prefixes) && !is_allocator(frame) &&
          std::ranges::count(runtime_functions, frame.function) == 0;
+}
+
+// A sanitizer that is linked statically has local functions of any name, but they are called from its own.
+ProgramStack::const_iterator first_own(const ProgramStack& stack) {
+  constexpr std::array entrances{"__ubsan_handle_", "__interceptor_", "___interceptor_"};
+  auto frame = std::ranges::find_if(stack, is_own);
+  while (stack.end() - frame > 1 && frame != stack.begin() && starts_with_any(frame[1].function, entrances))
+    frame = std::find_if(frame + 1, stack.end(), is_own);
+  return frame;
 }
 
 ProgramSite site_of(const ProgramFrame& frame, std::uint64_t offset) {
@@ -108,7 +117,7 @@ std::optional<SanitizerReport> undefined_behaviour(std::string_view errors) {
   if (source.empty()) return std::nullopt;
   // The words before the first value are the kind: "signed integer overflow: 1 + 2147483647...".
   std::string_view kind = line.substr(line.find(marker) + marker.size());
-  kind = kind.substr(0, kind.find_first_of(":'-0123456789"));
+  kind = kind.substr(0, std::min(kind.find_first_of(":'-0123456789"), kind.find(" of type ")));
   return SanitizerReport{"UndefinedBehaviorSanitizer",
                          std::string(kind.substr(0, kind.find_last_not_of(' ') + 1)), source};
 }
@@ -122,7 +131,7 @@ ProgramSite crash_site(const ProgramCrash& crash) {
     return site_of(*frame, frame->routine);
   }
   if (const auto site = site_in_static_program(crash)) return *site;
-  auto frame = std::ranges::find_if(crash.stack, is_own);
+  auto frame = first_own(crash.stack);
   if (frame == crash.stack.end()) frame = crash.stack.begin();
   if (frame == crash.stack.end() || frame->module.empty()) return {"unknown", "an address outside all code"};
   return site_of(*frame, frame->offset);
@@ -148,6 +157,18 @@ ProgramSite common_site(const std::vector<ProgramStack>& samples) {
     }
   }
   return {"unknown", "an unknown place"};
+}
+
+std::string stack_text(const ProgramStack& stack) {
+  constexpr size_t deepest = 16;
+  std::string text;
+  for (size_t depth = 0; depth < std::min(stack.size(), deepest); ++depth) {
+    const ProgramFrame& frame = stack[depth];
+    text += fmt::format("  {}+{:#x}", frame.module, frame.offset);
+    if (!frame.function.empty()) text += " in " + frame.function;
+    text += frame.source.empty() ? "\n" : fmt::format(" at {}\n", frame.source);
+  }
+  return text;
 }
 
 std::optional<SanitizerReport> sanitizer_report(std::string_view errors) {

@@ -28,6 +28,9 @@ bool is_in_allocator(const ProgramCrash& crash);
 // The innermost function of the program's own that was on the stack in every sample.
 ProgramSite common_site(const std::vector<ProgramStack>& samples);
 
+// Its innermost frames, one to an indented line.
+std::string stack_text(const ProgramStack& stack);
+
 struct SanitizerReport {
   std::string sanitizer;  // "AddressSanitizer"
   std::string kind;       // "heap-buffer-overflow"

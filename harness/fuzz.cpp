@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "harness/fuzz_ledger.h"
+#include "harness/data_folder.h"
+#include "harness/fuzz_functions.h"
 #include "harness/fuzz_plan.h"
 #include "harness/fuzz_schedule.h"
 #include "harness/subcommands.h"
@@ -23,27 +24,37 @@ struct FuzzCommand {
   bool argument = false;
 };
 
+void refuse(const Options& options, std::initializer_list<const char*> names, std::string_view subject) {
+  for (const char* name : names) {
+    if (options.was_given(name))
+      throw std::runtime_error(fmt::format("{} does not apply to {}", name, subject));
+  }
+}
+
 void choose_subject(FuzzCommand& given, const Options& options) {
   FuzzRequest& request = given.request;
   if (given.words.empty())
     throw std::runtime_error("say what to fuzz: `robust fuzz -- jq . @@`, or `robust fuzz utilities`");
   const std::string& first = given.words.front();
-  if (given.words.size() == 1 && (first == "utilities" || names_toml_file(first))) {
+  if (given.words.size() == 1 && (first == "utilities" || names_toml_file(first) || names_functions(first))) {
     request.suite = first;
-    for (const char* option : {"--file", "--terminal", "--argument", "--variable", "--options"}) {
-      if (options.was_given(option))
-        throw std::runtime_error(fmt::format("{} is for one command; a suite says that for each", option));
-    }
+    refuse(options, {"--file", "--terminal", "--argument", "--variable", "--options"}, "a suite");
     return;
   }
   if (!request.only.empty())
-    throw std::runtime_error("--only chooses among a suite's utilities, and this is one command");
+    throw std::runtime_error("--only chooses among a suite's targets, and this is one command");
   Utility& command = request.command;
   command.command = given.words;
   if (given.terminal && given.argument) throw std::runtime_error("give --terminal or --argument, not both");
   if (!command.variable.empty()) command.way = Way::variable;
   if (given.terminal || given.argument) command.way = given.terminal ? Way::terminal : Way::argument;
   request.settings.is_one_command = true;
+  if (command.way == Way::file && command.file.empty() && request.sysroot.empty())
+    request.target = fuzz_target_in(given.words, request.compiler, data_folder());
+  if (!request.target) return;
+  refuse(options, {"--options", "--environment"}, "a target for libFuzzer");
+  if (request.target->guides_libfuzzer)
+    refuse(options, {"--grammar", "--cover", "--blind", "--dir"}, "a target that guides libFuzzer itself");
 }
 
 FuzzBudget budget_of(const FuzzCommand& given, const Options& options) {
@@ -53,6 +64,25 @@ FuzzBudget budget_of(const FuzzCommand& given, const Options& options) {
   if (!budget.runs && !budget.time) budget.time = given.request.suite.empty() ? 1min : 10min;
   if (budget.time == 0ms) throw std::runtime_error("--for must be more than 0; --runs 0 only replays");
   return budget;
+}
+
+int fuzz_programs(const FuzzRequest& request, const FuzzBudget& budget) {
+  FuzzPlan plan(request);
+  Campaign campaign(request.campaign, plan.description);
+  for (FuzzSubject& subject : plan.subjects) {
+    if (campaign.baseline() != nullptr)
+      inherit_inputs(subject.given, {subject.name(), subject.name()}, *campaign.baseline());
+  }
+  if (request.campaign.resume) {
+    campaign.store().flush();
+    const Results own(campaign.path());
+    for (FuzzSubject& subject : plan.subjects) {
+      resume_inputs(subject.given, {subject.name(), subject.name()}, own);
+      subject.casebook.findings = findings_of(subject.name(), own);
+    }
+  }
+  run_schedule(campaign, request.campaign, request.settings, plan.subjects, budget);
+  return campaign.end();
 }
 
 int fuzz(FuzzCommand& given, const Options& options) {
@@ -66,18 +96,10 @@ int fuzz(FuzzCommand& given, const Options& options) {
   }
   if (request.settings.hang_after == 0ms) throw std::runtime_error("--hang-after must be more than 0");
   if (request.campaign.memory < 1 << 20) throw std::runtime_error("--memory must be at least 1M");
-  FuzzPlan plan(request);
-  Campaign campaign(request.campaign, plan.description);
-  for (FuzzSubject& subject : plan.subjects) {
-    if (campaign.baseline() != nullptr) inherit(subject, *campaign.baseline());
-  }
-  if (request.campaign.resume) {
-    campaign.store().flush();
-    const Results own(campaign.path());
-    for (FuzzSubject& subject : plan.subjects) resume_subject(subject, own);
-  }
-  run_schedule(campaign, request.campaign, request.settings, plan.subjects, budget);
-  return campaign.end();
+  if (request.suite.empty() || !names_functions(request.suite)) return fuzz_programs(request, budget);
+  refuse(options, {"--grammar", "--dir", "--environment", "--sysroot"}, "a suite of functions");
+  if (!options.was_given("--hang-after")) request.settings.hang_after = 10s;
+  return fuzz_functions(request, budget);
 }
 
 }  // namespace
@@ -86,15 +108,16 @@ Action declare_fuzz(Options& options) {
   const auto given = std::make_shared<FuzzCommand>();
   FuzzRequest& request = given->request;
   options.texts("COMMAND", "WORD", given->words,
-                "After --, a command, in which @@ is the input file (else it is stdin); or `utilities`; or a "
-                ".toml suite");
+                "After --, a command, in which @@ is the input file (else it is stdin); or a target for "
+                "libFuzzer; or `utilities`, `posix` or a .toml suite");
   options.duration("--for", given->time, "How long to search (default: 1m for a command, 10m for a suite)");
-  options.count("--runs", given->runs, "How many inputs to make for each program; 0 only replays");
+  options.count("--runs", given->runs,
+                "How many inputs to make for each program, or form of a function; 0 only replays");
   options.texts("--seeds", "PATH", request.seeds,
                 "Replay and then mutate this file, or those in this folder");
   options.list("--grammar", "NAME|FILE", request.grammars, "Favour these built-in or .toml grammars");
   options.text("--dir", "DIR", request.dir, "Start each run in a copy of DIR (default: an empty folder)");
-  options.list("--only", "GLOB", request.only, "Only these utilities of the suite");
+  options.list("--only", "GLOB", request.only, "Only these utilities or functions of the suite");
   options.text("--file", "NAME", request.command.file, "The input is a file of this name");
   options.flag("--terminal", given->terminal, "Type the input at a pseudo-terminal");
   options.flag("--argument", given->argument, "@@ is the input itself, one argument for each line");
@@ -105,10 +128,12 @@ Action declare_fuzz(Options& options) {
   options.list("--cover", "LIBRARY", request.settings.cover,
                "Follow coverage in this library too, such as libc.so");
   options.flag("--blind", request.settings.blind, "Do without coverage");
-  options.duration(
-      "--hang-after", request.settings.hang_after,
-      "The CPU time after which a run is a hang (default: 30s); --timeout only makes it a suspect");
+  options.duration("--hang-after", request.settings.hang_after,
+                   "The CPU time after which a run is a hang (default: 30s, or 10s for a call); --timeout "
+                   "only makes it a suspect");
   options.text("--sysroot", "DIR", request.sysroot, "Fuzz the programs of the release unpacked in DIR");
+  options.text("--os-profile", "linux|posix|FILE", request.profile, "For a suite of functions, as in `run`");
+  options.text("--cc", "CLANG", request.compiler, "The Clang that builds entry points (default: the newest)");
   request.campaign.memory = 1 << 30;
   request.campaign.declare(options);
   return [given, &options] { return fuzz(*given, options); };

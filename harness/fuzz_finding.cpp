@@ -142,10 +142,8 @@ void enter_failure(Bench& bench, const GivenInput& failing, const ProgramVerdict
   }
   // It is stored before it is minimised, so that an interruption loses nothing.
   Finding finding = with_reproducer(bench, failing.input, verdict);
-  const CaseName by_hash{"", "input", fmt::format("{:012x}", hash_of(packed(failing.input)) >> 16)};
   bench.ledger.keep_example(finding, verdict.broken, failing.input);
-  bench.ledger.enter(failing.name.parameter.empty() ? by_hash : failing.name, verdict.graded, verdict.outcome,
-                     &finding);
+  bench.ledger.enter(listed_name(failing.name, failing.input), verdict.graded, verdict.outcome, &finding);
   if (seen.run.crash || seen.run.end == ProgramEnd::deadlocked) {
     const Input least = minimised(bench, failing.input, verdict, seen);
     finding = with_reproducer(bench, least, verdict);

@@ -2,18 +2,20 @@
 
 #include <fmt/core.h>
 
+#include "typevalues/random.h"
+
 namespace robust {
 namespace {
 
-std::string corpus_prefix(const FuzzSubject& subject) { return fmt::format("corpus/{}/", subject.name()); }
+std::string corpus_prefix(const SubjectName& subject) { return fmt::format("corpus/{}/", subject.own); }
 
-std::string listed_key(const FuzzSubject& subject, const CaseName& name) {
-  return fmt::format("listed/{}/{}={}", subject.name(), name.parameter, name.value);
+std::string listed_key(const SubjectName& subject, const CaseName& name) {
+  return fmt::format("listed/{}/{}={}", subject.own, name.parameter, name.value);
 }
 
-void add_corpus(FuzzSubject& subject, const Results& results) {
+void add_corpus(std::deque<GivenInput>& given, const SubjectName& subject, const Results& results) {
   for (const auto& [name, content] : results.blobs(corpus_prefix(subject))) {
-    subject.given.push_back({unpacked(content)});
+    given.push_back({unpacked(content)});
   }
 }
 
@@ -26,19 +28,17 @@ BatchNumbers::BatchNumbers(const Store& store, Shard shard) : step_(shard.count)
 
 void Ledger::store(Batch batch) {
   batch.number = numbers_.next();
-  batch.target = subject_.name();
+  batch.target = subject_.target;
   // After Ctrl-C too: a run that the stop cut short throws, and so never comes here.
   if (campaign_.stopping()) return campaign_.store().add(std::move(batch));
   campaign_.add(std::move(batch));
 }
 
 void Ledger::enter(const CaseName& name, Class graded, const std::string& outcome, const Finding* finding) {
+  if (name.parameter.empty() && finding != nullptr) return count_repeats(*finding, 1);
   campaign_.advance(1);
   if (name.parameter.empty()) {
     ++(was_tried(graded) ? counted_[graded] : untried_[outcome]);
-    if (finding == nullptr) return;
-    const auto [repeat, is_first] = repeats_.try_emplace(finding->id, *finding);
-    repeat->second.cases = is_first ? 1 : repeat->second.cases + 1;
     return;
   }
   Batch batch{
@@ -53,6 +53,13 @@ void Ledger::enter(const CaseName& name, Class graded, const std::string& outcom
 void Ledger::count_passes(std::uint64_t count) {
   counted_[Class::pass] += count;
   campaign_.advance(count);
+}
+
+void Ledger::count_repeats(const Finding& finding, std::uint64_t count) {
+  counted_[finding.graded] += count;
+  campaign_.advance(count);
+  const auto [repeat, is_first] = repeats_.try_emplace(finding.id, finding);
+  repeat->second.cases = (is_first ? 0 : repeat->second.cases) + count;
 }
 
 void Ledger::flush() {
@@ -80,28 +87,36 @@ void Ledger::keep_in_corpus(const Input& input) {
 
 void Ledger::amend(const Finding& finding) { campaign_.store().amend(finding); }
 
-void resume_subject(FuzzSubject& subject, const Results& own) {
-  for (const Finding& finding : own.findings()) {
-    if (finding.target != subject.name()) continue;
-    for (const auto& [name, broken] : own.blobs("broken/" + finding.id))
-      subject.casebook.findings[broken] = finding;
-  }
-  // What has been listed is not listed again, but is still worth mutating.
-  const auto listed = own.blobs(fmt::format("listed/{}/", subject.name()));
-  for (GivenInput& given : subject.given) {
-    if (listed.contains(listed_key(subject, given.name))) given.name = {};
-  }
-  add_corpus(subject, own);
+CaseName listed_name(const CaseName& given, const Input& input) {
+  if (!given.parameter.empty()) return given;
+  return {"", "input", fmt::format("{:012x}", hash_of(packed(input)) >> 16)};
 }
 
-void inherit(FuzzSubject& subject, const Results& baseline) {
-  for (const Finding& finding : baseline.findings()) {
-    if (finding.target != subject.name()) continue;
-    for (const auto& [name, content] : baseline.blobs("example/" + finding.id)) {
-      subject.given.push_front({unpacked(content), {std::string(replay_form), "finding", finding.id}});
-    }
+void resume_inputs(std::deque<GivenInput>& given, const SubjectName& subject, const Results& own) {
+  // What has been listed is not listed again, but is still worth mutating.
+  const auto listed = own.blobs(fmt::format("listed/{}/", subject.own));
+  for (GivenInput& one : given) {
+    if (listed.contains(listed_key(subject, one.name))) one.name = {};
   }
-  add_corpus(subject, baseline);
+  add_corpus(given, subject, own);
+}
+
+void inherit_inputs(std::deque<GivenInput>& given, const SubjectName& subject, const Results& baseline) {
+  for (const Finding& finding : baseline.findings()) {
+    if (finding.target != subject.target) continue;
+    for (const auto& [name, content] : baseline.blobs("example/" + finding.id))
+      given.push_front({unpacked(content), {std::string(replay_form), "finding", finding.id}});
+  }
+  add_corpus(given, subject, baseline);
+}
+
+std::map<std::string, Finding> findings_of(const std::string& target, const Results& own) {
+  std::map<std::string, Finding> findings;
+  for (const Finding& finding : own.findings()) {
+    if (finding.target != target) continue;
+    for (const auto& [name, broken] : own.blobs("broken/" + finding.id)) findings[broken] = finding;
+  }
+  return findings;
 }
 
 }  // namespace robust

@@ -1,14 +1,48 @@
 // What fuzzing keeps in the results file: cases, findings with their examples, and the corpus.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
+#include <deque>
 #include <map>
+#include <mutex>
+#include <optional>
 
-#include "classifiers/program_verdict.h"
 #include "harness/campaign.h"
-#include "harness/fuzz_subject.h"
+#include "injectors/fuzz/delivery.h"
 
 namespace robust {
+
+// How a case is listed in the results. Without a parameter it is only counted, unless it is a new finding.
+struct CaseName {
+  std::string form;
+  std::string parameter;
+  std::string value;
+};
+
+// An input that is given rather than made: a baseline's example, a seed, or part of an earlier corpus.
+struct GivenInput {
+  Input input;
+  CaseName name;
+};
+
+inline bool has_listed(const std::deque<GivenInput>& inputs) {
+  return std::ranges::any_of(inputs, [](const GivenInput& given) { return !given.name.parameter.empty(); });
+}
+
+inline std::optional<GivenInput> next_given(std::deque<GivenInput>& inputs, std::mutex& guard) {
+  const std::lock_guard lock(guard);
+  if (inputs.empty()) return std::nullopt;
+  GivenInput first = std::move(inputs.front());
+  inputs.pop_front();
+  return first;
+}
+
+// A program, or one form of a function.
+struct SubjectName {
+  std::string target;
+  std::string own;
+};
 
 // Numbers that no other shard uses, and that were not used before a resume.
 class BatchNumbers {
@@ -24,13 +58,14 @@ class BatchNumbers {
 // One worker's entries for one subject. Passes and repeats of a finding are only counted, until flush().
 class Ledger {
  public:
-  Ledger(Campaign& campaign, BatchNumbers& numbers, const FuzzSubject& subject)
-      : campaign_(campaign), numbers_(numbers), subject_(subject) {}
+  Ledger(Campaign& campaign, BatchNumbers& numbers, SubjectName subject)
+      : campaign_(campaign), numbers_(numbers), subject_(std::move(subject)) {}
 
   // A failure comes with its finding.
   void enter(const CaseName& name, Class graded, const std::string& outcome,
              const Finding* finding = nullptr);
   void count_passes(std::uint64_t count);
+  void count_repeats(const Finding& finding, std::uint64_t count);
   void flush();
 
   // What a resume and a baseline need to know a finding again.
@@ -43,14 +78,20 @@ class Ledger {
 
   Campaign& campaign_;
   BatchNumbers& numbers_;
-  const FuzzSubject& subject_;
+  SubjectName subject_;
   Tally counted_;
   std::map<std::string, std::uint64_t> untried_;  // By reason.
   std::map<std::string, Finding> repeats_;
 };
 
-// These give a subject what an earlier run left: this one before a resume, or the baseline.
-void resume_subject(FuzzSubject& subject, const Results& own);
-void inherit(FuzzSubject& subject, const Results& baseline);
+// How the first case of a finding is listed, unless it has a name.
+CaseName listed_name(const CaseName& given, const Input& input);
+
+// These add what an earlier run left to a subject's given inputs: this one before a resume, or the baseline.
+void resume_inputs(std::deque<GivenInput>& given, const SubjectName& subject, const Results& own);
+void inherit_inputs(std::deque<GivenInput>& given, const SubjectName& subject, const Results& baseline);
+
+// By what keep_example() was told that they broke.
+std::map<std::string, Finding> findings_of(const std::string& target, const Results& own);
 
 }  // namespace robust

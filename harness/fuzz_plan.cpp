@@ -21,31 +21,16 @@ fs::path grammar_folder() { return data_folder() / "typevalues/streams/grammars"
 fs::path catalogue_folder() { return data_folder() / "targets/utilities"; }
 
 void add_seeds(FuzzSubject& subject, const fs::path& path) {
-  constexpr std::uintmax_t most_bytes = 1 << 30;
-  std::vector<fs::path> files;
-  if (fs::is_directory(path)) {
-    for (const auto& entry : fs::recursive_directory_iterator(path)) {
-      if (entry.is_regular_file()) files.push_back(entry);
-    }
-    if (files.empty()) throw std::runtime_error("--seeds: there is no file in " + path.string());
-    std::ranges::sort(files);
-  } else if (fs::is_regular_file(path)) {
-    files.push_back(path);
-  } else {
-    throw std::runtime_error("--seeds: " + path.string() +
-                             (fs::exists(path) ? " is no file or folder" : " does not exist"));
-  }
-  std::uintmax_t bytes = 0;
-  for (const fs::path& file : files) {
-    const size_t largest = largest_input(subject.stage.utility);
-    if (fs::file_size(file) > largest || (bytes += fs::file_size(file)) > most_bytes) {
-      throw std::runtime_error(
-          fmt::format("--seeds: {} is past the limit of {} bytes for one input, or 1 GiB for all",
-                      file.string(), with_commas(largest)));
-    }
-    const fs::path name = file == path ? path.filename() : file.lexically_relative(path);
-    subject.given.push_back({{read_file(file)}, {"", "seed", name}});
-  }
+  for (Seed& seed : read_seeds(path, largest_input(subject.stage.utility)))
+    subject.given.push_back({{std::move(seed.bytes)}, {"", "seed", seed.name}});
+}
+
+void adopt(const FuzzTarget& target, FuzzSubject& subject) {
+  subject.stage.build = target.build;
+  for (const fs::path& path : target.reads) subject.stage.visible.push_back({path, path});
+  if (!target.guides_libfuzzer) return;
+  subject.libfuzzer = std::make_unique<LibFuzzerSearch>();
+  subject.libfuzzer->target = target;
 }
 
 }  // namespace
@@ -95,7 +80,9 @@ void FuzzPlan::add(const Utility& utility, bool is_catalogued) {
 
 // The catalogue lends a command what it knows of the program, but never changes the command.
 void FuzzPlan::add_command() {
+  const std::optional<FuzzTarget>& target = request_.target;
   Utility utility = request_.command;
+  if (target) utility.command = target->command;
   check_way_in(utility);
   const Program program =
       find_command(utility.command.front(), system_root_, request_.campaign.environment());
@@ -115,7 +102,8 @@ void FuzzPlan::add_command() {
     utility.name = earlier->targets().front().planned.name;
   }
   add(utility, known != nullptr);
-  description.subject = shell_words(utility.command);
+  if (target) adopt(*target, subjects.back());
+  description.subject = shell_words(request_.command.command);
   description.targets.push_back({utility.name});
   description.system.loaded.push_back({program.executable, build_id(program.executable)});
 }

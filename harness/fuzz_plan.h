@@ -14,6 +14,9 @@ struct FuzzRequest {
   FuzzSettings settings;
   std::string suite;  // Empty for one command.
   Utility command;
+  std::optional<FuzzTarget> target;  // If the command is one for libFuzzer.
+  std::string compiler;
+  std::string profile = "linux";
   bool varies_options = false;
   bool varies_environment = false;
   std::vector<std::string> only;

@@ -113,9 +113,7 @@ std::vector<LoadedModule> modules_to_cover(const FuzzSubject& subject, const Fuz
   for (const Observed& seen : probes) {
     for (const fs::path path : seen.loaded) {
       const std::string name = path.filename();
-      const bool is_named = std::ranges::any_of(settings.cover, [&](const std::string& start) {
-        return name.starts_with(fs::path(start).filename().string());
-      });
+      const bool is_named = is_named_by(settings.cover, path);
       const auto host = resolve_in_root(is_in_system_folder(path) ? subject.stage.system_root : "/", path);
       if (!host || (is_runtime_module(name) && !is_named) || is_below(path, run_folder)) continue;
       if (std::ranges::count(modules, path.string(), &LoadedModule::inside) == 0)
@@ -127,9 +125,7 @@ std::vector<LoadedModule> modules_to_cover(const FuzzSubject& subject, const Fuz
     std::erase_if(modules, [&](const LoadedModule& module) { return !is_built(module) && !module.is_named; });
   }
   for (const std::string& start : settings.cover) {
-    const auto matches = [&](const LoadedModule& module) {
-      return fs::path(module.inside).filename().string().starts_with(fs::path(start).filename().string());
-    };
+    const auto matches = [&](const LoadedModule& module) { return is_named_by({start}, module.inside); };
     if (settings.is_one_command && std::ranges::none_of(modules, matches)) {
       throw std::runtime_error(fmt::format("--cover: {} loads no library named {}", subject.name(), start));
     }
@@ -212,14 +208,14 @@ void probe(FuzzSubject& subject, const FuzzSettings& settings, Campaign& campaig
   subject.usual_cpu = subject.start_up.count();
   subject.patience = 3ms + 2 * std::min(plain.slept, quickest->slept);
 
-  if (settings.searches) choose_shortcut(subject, supervisor, inputs, probes);
+  if (settings.searches && !subject.libfuzzer) choose_shortcut(subject, supervisor, inputs, probes);
 
   const std::vector<LoadedModule> modules = modules_to_cover(subject, settings, probes);
-  map_modules(subject, settings, modules);
+  if (!subject.libfuzzer) map_modules(subject, settings, modules);
   for (const LoadedModule& module : modules) {
     if (settings.is_one_command) campaign.store().put_loaded({module.host, build_id(module.host)});
   }
-  if (!settings.searches) return;
+  if (!settings.searches || subject.libfuzzer) return;
   const auto& options = subject.stage.utility.options;
   subject.repertoire.options = options ? *options : options_from_help(subject, campaign);
   if (!settings.is_one_command) return;

@@ -32,11 +32,9 @@ size_t size_for(Strategy strategy, Seconds searched) {
 }  // namespace
 
 bool Search::take_given() {
-  std::unique_lock lock(subject_.guard);
-  if (subject_.given.empty()) return false;
-  const GivenInput given = std::move(subject_.given.front());
-  subject_.given.pop_front();
-  lock.unlock();
+  const std::optional<GivenInput> next = next_given(subject_.given, subject_.guard);
+  if (!next) return false;
+  const GivenInput& given = *next;
   const bool is_listed = !given.name.parameter.empty();
   if ((is_listed && examine(bench_, given) != Class::pass) || !bench_.settings.searches) return true;
   const Observed seen = bench_.supervisor.run(given.input, limits_for(given.input.bytes.size(), 0),
@@ -56,13 +54,6 @@ Strategy Search::next_strategy() {
   const std::lock_guard lock(subject_.guard);
   const auto served = [this](const auto& share) { return subject_.spent[share.first] / share.second; };
   return std::ranges::min_element(shares.begin(), shares.end() - (varies_options ? 0 : 1), {}, served)->first;
-}
-
-size_t Search::claim_runs(size_t wanted, std::uint64_t most_runs) {
-  const std::lock_guard lock(subject_.guard);
-  const size_t granted = std::min(wanted, most_runs - std::min<std::uint64_t>(subject_.runs, most_runs));
-  subject_.runs += granted;
-  return granted;
 }
 
 RunLimits Search::limits_for(size_t size, unsigned flags) const {
@@ -143,7 +134,7 @@ void Search::explore(std::uint64_t most_runs) {
     if (strategy != Strategy::options)
       pick.input = {std::move(pick.input.bytes), setting.options, setting.variables};
     const bool is_alone = is_large || pick.input.bytes.size() > 64 << 10;
-    std::vector<Input> inputs(claim_runs(is_alone ? 1 : batch_size_, most_runs));
+    std::vector<Input> inputs(claim_runs(subject_.runs, is_alone ? 1 : batch_size_, most_runs));
     if (inputs.empty()) break;
     runs += inputs.size();
     for (Input& input : inputs) input = next_input(subject_.repertoire, strategy, pick, other, size, random_);

@@ -17,7 +17,6 @@ class Search {
 
  private:
   Strategy next_strategy();
-  size_t claim_runs(size_t wanted, std::uint64_t most_runs);
   RunLimits limits_for(size_t size, unsigned flags) const;
   size_t run_batch(const std::vector<Input>& inputs, unsigned flags);
   size_t admit(const Input& input, const Observed& seen, unsigned flags);

@@ -11,21 +11,14 @@
 #include <vector>
 
 #include "classifiers/finding.h"
+#include "harness/fuzz_ledger.h"
+#include "harness/fuzz_rota.h"
 #include "injectors/fuzz/corpus.h"
+#include "injectors/fuzz/fuzz_target.h"
 #include "injectors/fuzz/repertoire.h"
 #include "injectors/fuzz/supervisor.h"
 
 namespace robust {
-
-using Seconds = std::chrono::duration<double>;
-
-class Stopwatch {
- public:
-  Seconds elapsed() const { return std::chrono::steady_clock::now() - start_; }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 struct FuzzSettings {
   std::chrono::milliseconds timeout{0};  // 0 adapts it to the program.
@@ -34,19 +27,6 @@ struct FuzzSettings {
   std::vector<std::string> cover;  // The starts of libraries' names, which are covered whatever they are.
   bool searches = true;            // False with --runs 0.
   bool is_one_command = false;
-};
-
-// How a case is listed in the results. Without a parameter it is only counted, unless it is a new finding.
-struct CaseName {
-  std::string form;
-  std::string parameter;
-  std::string value;
-};
-
-// An input that is given rather than made: a baseline's example, a seed, or part of an earlier corpus.
-struct GivenInput {
-  Input input;
-  CaseName name;
 };
 
 // What triage knows. Each key is a ProgramVerdict::broken.
@@ -78,10 +58,21 @@ struct Casebook {
 inline constexpr std::array<unsigned, 4> shortcuts{RUN_FORKED | RUN_COVERED,
                                                    RUN_FORKED | RUN_EARLY | RUN_COVERED, RUN_COVERED, 0};
 
+// What a subject has if libFuzzer searches in place of `robust`.
+struct LibFuzzerSearch {
+  FuzzTarget target;
+  CorpusFolder corpus;
+  std::atomic<std::uint64_t> edges = 0;
+  std::atomic<std::uint64_t> claimed = 0;  // The runs so far, and those that the slices under way may make.
+};
+
 struct FuzzSubject {
   const std::string& name() const { return stage.utility.name; }
+  std::uint64_t claimed() const { return libfuzzer ? libfuzzer->claimed : runs; }
+  size_t reached() const { return libfuzzer ? libfuzzer->edges.load() : coverage.reached(); }
 
   Stage stage;
+  std::unique_ptr<LibFuzzerSearch> libfuzzer;
   bool is_catalogued = false;
   bool takes_variables_from_tokens = false;
 

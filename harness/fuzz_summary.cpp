@@ -10,13 +10,21 @@ namespace robust {
 
 std::string status_of(const FuzzSubject& subject, const FuzzSettings& settings) {
   return fmt::format("{}{}, corpus {}", settings.is_one_command ? "" : subject.name() + ": ",
-                     counted(subject.coverage.reached(), "block"), with_commas(subject.corpus.size()));
+                     counted(subject.reached(), subject.libfuzzer ? "edge" : "block"),
+                     with_commas(subject.corpus.size()));
 }
 
 Note search_note(const FuzzSubject& subject, Seconds elapsed) {
   constexpr std::array starts{"a fresh process", "a fork, early in its start-up",
                               "a fork, at its first look at the input"};
   const auto per_second = static_cast<std::uint64_t>(static_cast<double>(subject.runs) / elapsed.count());
+  if (subject.libfuzzer) {
+    return {
+        .title = "Search by libFuzzer",
+        .columns = {"runs", "seconds", "runs/s", "edges", "corpus"},
+        .rows = {{with_commas(subject.runs), fmt::format("{:.1f}", elapsed.count()), with_commas(per_second),
+                  with_commas(subject.reached()), with_commas(subject.corpus.size())}}};
+  }
   const Way way = subject.stage.utility.way;
   const bool is_read = way == Way::file || way == Way::terminal;
   return {

@@ -36,29 +36,6 @@ ProgramVerdict verdict_on(const Bench& bench, const Input& input, const Observed
   return classify_program(seen.run, orders_in(bench.subject, input));
 }
 
-// Enters a run whose end needs no more time. A failure must happen twice, or its reproducer would be no use.
-ProgramVerdict conclude(Bench& bench, const GivenInput& given, const Observed& seen) {
-  ProgramVerdict verdict = verdict_on(bench, given.input, seen);
-  if (is_failure(verdict.graded) && enter_repeat(bench, given.name, verdict.broken, verdict.outcome))
-    return verdict;
-  if (is_failure(verdict.graded) && !still_runs(seen)) {
-    const bool is_deadlock = verdict.graded == Class::restart;
-    const Observed again = run_plainly(bench, given.input, 3 * seen.cpu + 1s, is_deadlock ? RUN_TRACED : 0);
-    const ProgramVerdict second = verdict_on(bench, given.input, again);
-    if (is_deadlock && second.graded == Class::pass) {
-      verdict = second;  // It was waiting for a timer.
-    } else if (second.graded != verdict.graded || still_runs(again)) {
-      verdict = {Class::not_run, "it failed once, and did not when it was run again"};
-    }
-  }
-  if (is_failure(verdict.graded)) {
-    enter_failure(bench, given, verdict, seen);
-  } else {
-    bench.ledger.enter(given.name, verdict.graded, verdict.outcome);
-  }
-  return verdict;
-}
-
 // Enters the case if the site at which it was sampled is known to be a loop.
 bool enter_known_loop(Bench& bench, const CaseName& name, const ProgramVerdict& sampled) {
   std::unique_lock lock(bench.subject.guard);
@@ -171,6 +148,29 @@ void add_candidate(Bench& bench, const std::string& site, const Input& input) {
 }
 
 }  // namespace
+
+// A failure must happen twice, or its reproducer would be no use.
+ProgramVerdict conclude(Bench& bench, const GivenInput& given, const Observed& seen) {
+  ProgramVerdict verdict = verdict_on(bench, given.input, seen);
+  if (is_failure(verdict.graded) && enter_repeat(bench, given.name, verdict.broken, verdict.outcome))
+    return verdict;
+  if (is_failure(verdict.graded) && !still_runs(seen)) {
+    const bool is_deadlock = verdict.graded == Class::restart;
+    const Observed again = run_plainly(bench, given.input, 3 * seen.cpu + 1s, is_deadlock ? RUN_TRACED : 0);
+    const ProgramVerdict second = verdict_on(bench, given.input, again);
+    if (is_deadlock && second.graded == Class::pass) {
+      verdict = second;  // It was waiting for a timer.
+    } else if (second.graded != verdict.graded || still_runs(again)) {
+      verdict = {Class::not_run, "it failed once, and did not when it was run again"};
+    }
+  }
+  if (is_failure(verdict.graded)) {
+    enter_failure(bench, given, verdict, seen);
+  } else {
+    bench.ledger.enter(given.name, verdict.graded, verdict.outcome);
+  }
+  return verdict;
+}
 
 void triage(Bench& bench, const Input& input, const Observed& seen) {
   const bool reached_new_code = bench.subject.coverage.note_failure(seen.blocks);

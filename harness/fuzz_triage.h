@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "harness/fuzz_ledger.h"
+#include "classifiers/program_verdict.h"
+#include "harness/fuzz_subject.h"
 
 namespace robust {
 
@@ -14,7 +15,7 @@ struct Bench {
         settings(given),
         campaign(whole),
         supervisor(fuzzed.stage, fuzzed.coverage, whole.stop_token()),
-        ledger(whole, numbers, fuzzed) {}
+        ledger(whole, numbers, {fuzzed.name(), fuzzed.name()}) {}
 
   FuzzSubject& subject;
   const FuzzSettings& settings;
@@ -23,8 +24,10 @@ struct Bench {
   Ledger ledger;
 };
 
-// Each of these two enters one case. The first takes a run of the search that crashed or did not end.
+// Each of these three enters one case. The first takes a run of the search that crashed or did not end.
 void triage(Bench& bench, const Input& input, const Observed& seen);
+// Takes a plain run whose end needs no more time.
+ProgramVerdict conclude(Bench& bench, const GivenInput& given, const Observed& seen);
 // Grades a given input, taking all the time that it needs.
 Class examine(Bench& bench, const GivenInput& given);
 

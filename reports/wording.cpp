@@ -73,7 +73,10 @@ std::string headline(const Finding& finding) {
   return fmt::format("{}: {}{}{}", finding.target, name_of(finding.graded), when_phrase(finding.when), place);
 }
 
-std::string_view target_noun(const RunDescription& run) { return run.job == "run" ? "function" : "program"; }
+std::string_view target_noun(const RunDescription& run) {
+  // Only a runner tells the C library.
+  return run.job == "run" || (run.job == "fuzz" && !run.system.libc.empty()) ? "function" : "program";
+}
 
 std::string system_phrase(const System& system) {
   std::vector<std::string> parts;

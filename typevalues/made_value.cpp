@@ -46,7 +46,7 @@ std::string escaped(std::string_view bytes) {
 
 std::optional<std::string> unescaped(std::string_view text) {
   std::string bytes;
-  while (!text.empty() && bytes.size() <= max_made_bytes) {
+  while (!text.empty() && bytes.size() <= max_named_bytes) {
     size_t taken = 1;
     if (text[0] == '%') {
       const auto byte = number_in<unsigned char>(text.substr(1, 2), 16);
@@ -63,7 +63,7 @@ std::optional<std::string> unescaped(std::string_view text) {
     }
     text.remove_prefix(taken);
   }
-  return bytes.size() <= max_made_bytes ? std::optional(bytes) : std::nullopt;
+  return bytes.size() <= max_named_bytes ? std::optional(bytes) : std::nullopt;
 }
 
 // By bisection towards zero, which finds the threshold where there is one.

@@ -14,6 +14,7 @@
 namespace robust {
 
 inline constexpr size_t max_made_bytes = 8192;
+inline constexpr size_t max_named_bytes = 0xffff;  // A fuzzer makes longer ones than a run does.
 
 inline bool is_made_of(const Type& type, RandomValues::Stream stream) {
   return type.random && type.random->stream == stream;

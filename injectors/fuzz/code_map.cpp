@@ -60,14 +60,26 @@ std::vector<Routine> routines_of(const Section& text, const Section& frames) {
   return routines;
 }
 
+// One test of several words shows no progress until all are right. They may overlap.
+std::string joined(const std::string& first, const std::string& second) {
+  size_t overlap = std::min(first.size(), second.size()) - 1;
+  while (!first.ends_with(std::string_view(second).substr(0, overlap))) --overlap;
+  return first + second.substr(overlap);
+}
+
 std::vector<Clue> clues_in(const Decoded& decoded, const Section& text, const Section& strings) {
+  constexpr std::uint32_t nearby = 24;
   std::vector<Clue> clues;
+  Clue last;
   for (auto [offset, constant] : decoded.constants) {
     // A negative byte is compared as a wider number.
     if ((constant | 0x7f) == UINT32_MAX || (constant | 0x7f) == UINT64_MAX) constant &= 0xff;
     const size_t width = constant >> 32 != 0 ? 8 : constant >> 16 != 0 ? 4 : constant >> 8 != 0 ? 2 : 1;
     const std::string bytes(reinterpret_cast<const char*>(&constant), width);
     clues.push_back({offset, bytes});
+    if (offset - last.offset <= nearby && last.bytes.size() + width > 4 && !last.bytes.empty())
+      clues.push_back({last.offset, joined(last.bytes, bytes)});
+    last = {offset, bytes};
     if (width == 1) continue;
     clues.push_back({offset, {bytes.rbegin(), bytes.rend()}});
     clues.push_back({offset, std::to_string(constant)});
@@ -75,14 +87,23 @@ std::vector<Clue> clues_in(const Decoded& decoded, const Section& text, const Se
   for (const auto& [offset, address] : decoded.addresses) {
     const std::uint64_t within = address + text.address - text.offset - strings.address;
     const std::string_view rest = within < strings.bytes.size() ? strings.bytes.substr(within, 64) : "";
-    for (std::string& token : tokens_in(rest.substr(0, rest.find('\0') + 1)))
-      clues.push_back({offset, std::move(token)});
+    std::vector<std::string> tokens = tokens_in(rest.substr(0, rest.find('\0') + 1));
+    // A magic number need be no text, and need have no end. A message is of no use.
+    const std::string_view start = rest.substr(0, 16);
+    if (tokens.empty() && !start.empty() && std::ranges::count(start, ' ') < 2) tokens.emplace_back(start);
+    for (std::string& token : tokens) clues.push_back({offset, std::move(token)});
   }
   std::ranges::stable_sort(clues, {}, &Clue::offset);
   return clues;
 }
 
 }  // namespace
+
+bool is_named_by(const std::vector<std::string>& starts, const std::filesystem::path& module) {
+  return std::ranges::any_of(starts, [&](const std::filesystem::path& start) {
+    return module.filename().string().starts_with(start.filename().string());
+  });
+}
 
 CodeMap read_code_map(const std::filesystem::path& module, bool find_blocks) {
   std::string file = read_file(module);

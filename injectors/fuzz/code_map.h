@@ -25,6 +25,9 @@ struct CodeMap {
 // The map is empty if the file is not ELF. With `find_blocks` false, it has only tokens.
 CodeMap read_code_map(const std::filesystem::path& module, bool find_blocks);
 
+// Whether the module's file name begins like one of `starts`, as --cover gives them.
+bool is_named_by(const std::vector<std::string>& starts, const std::filesystem::path& module);
+
 // One function, or another stretch that holds only instructions.
 struct Routine {
   std::uint32_t offset = 0;

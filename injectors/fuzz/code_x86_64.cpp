@@ -34,12 +34,17 @@ void decode(csh decoder, cs_insn& instruction, const Routine& routine, Decoded& 
     leads = name.starts_with('j') || name.ends_with("jmp") || name.ends_with("ret");
     std::uint64_t number = 0;
     if (leads && read_number(operands, number)) decoded.leaders.push_back(static_cast<std::uint32_t>(number));
-    if ((name == "cmp" || name == "movabs") &&
-        read_number(operands.substr(operands.rfind(' ') + 1), number)) {
+    // An inlined memcmp loads or xors its constants, and compares long ones in a vector register.
+    const bool is_comparison = name == "cmp" || name == "movabs";
+    if ((is_comparison || name == "xor" || name == "mov") &&
+        read_number(operands.substr(operands.rfind(' ') + 1), number) &&
+        (is_comparison || name == "xor" || number > 0xffffff)) {
       decoded.constants.emplace_back(instruction.address, number);
     }
     constexpr std::string_view relative = "[rip + ";
-    const size_t start = name == "lea" ? operands.find(relative) : std::string_view::npos;
+    const bool takes_address =
+        name == "lea" || name.ends_with("pcmpeqb") || name.ends_with("pxor") || name.ends_with("movdqa");
+    const size_t start = takes_address ? operands.find(relative) : std::string_view::npos;
     if (start != std::string_view::npos &&
         read_number(operands.substr(0, operands.size() - 1).substr(start + relative.size()), number)) {
       decoded.addresses.emplace_back(instruction.address, next + number);

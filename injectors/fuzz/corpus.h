@@ -11,6 +11,13 @@
 
 namespace robust {
 
+struct Seed {
+  std::string name;
+  std::string bytes;
+};
+// A file, or all those below a folder. Throws if there is none, or one is larger than `largest`.
+std::vector<Seed> read_seeds(const std::filesystem::path& path, size_t largest);
+
 class Corpus {
  public:
   // False if it is there already, or if the corpus is full: 20,000 inputs or 16 MiB, not counting seeds.

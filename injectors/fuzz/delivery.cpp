@@ -112,20 +112,25 @@ std::vector<Fixture> read_fixtures(const fs::path& folder) {
   return fixtures;
 }
 
-std::vector<std::string> run_environment(const Program& program, const std::vector<std::string>& settings) {
-  std::vector<std::string> environment{"PATH=" + program.search_path, fmt::format("HOME={}", run_folder),
-                                       "TMPDIR=/tmp", "LANG=C.UTF-8", "TERM=xterm"};
-  for (const std::string& setting : settings) set(environment, setting);
-  // A report must end in a signal, for its stack to be seen. Leaks are no Abort, and cannot be looked for
-  // under ptrace. A refused allocation is the program's to handle, as it is without the sanitizer.
+// A report must end in a signal, for its stack to be seen. Leaks are no Abort, and cannot be looked for under
+// ptrace. A refused allocation is the program's to handle, as it is without the sanitizer.
+void add_sanitizer_options(std::vector<std::string>& environment, const std::string& more) {
   for (const std::string name : {"ASAN_OPTIONS=", "UBSAN_OPTIONS=", "MSAN_OPTIONS=", "TSAN_OPTIONS="}) {
     std::string setting =
-        name + "abort_on_error=1:halt_on_error=1:detect_leaks=0:symbolize=0:" + "allocator_may_return_null=1";
+        name + "abort_on_error=1:halt_on_error=1:detect_leaks=0:symbolize=0:allocator_may_return_null=1";
+    if (!more.empty()) setting += ":" + more;
     for (const std::string& given : environment) {
       if (given.starts_with(name)) setting += ":" + given.substr(name.size());
     }
     set(environment, setting);
   }
+}
+
+std::vector<std::string> run_environment(const Program& program, const std::vector<std::string>& settings) {
+  std::vector<std::string> environment{"PATH=" + program.search_path, fmt::format("HOME={}", run_folder),
+                                       "TMPDIR=/tmp", "LANG=C.UTF-8", "TERM=xterm"};
+  for (const std::string& setting : settings) set(environment, setting);
+  add_sanitizer_options(environment, "");
   return environment;
 }
 

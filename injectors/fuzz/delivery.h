@@ -47,7 +47,11 @@ struct Stage {
   std::vector<std::string> passed_on;  // Names of the user's own variables, whose values may be secret.
   std::vector<Fixture> fixtures;
   std::uint64_t memory = 0;
+  std::vector<std::string> build;  // If the program was built from source, the command, without its output.
 };
+
+// `more` is joined with colons. What the environment has already comes last, and so wins.
+void add_sanitizer_options(std::vector<std::string>& environment, const std::string& more);
 
 // `settings` are NAME=VALUE, and a later one replaces an earlier one.
 std::vector<std::string> run_environment(const Program& program, const std::vector<std::string>& settings);

@@ -86,6 +86,15 @@ std::string preparation(const Stage& stage, const Invocation& invocation,
   return lines;
 }
 
+// So that a fix of the source shows.
+std::string rebuilding(const Stage& stage) {
+  if (stage.build.empty()) return "";
+  return fmt::format(
+      "if [ $# -eq 0 ]; then\n  program=$work/program build=$work/program\n  {} -o \"$program\" || exit "
+      "125\nfi",
+      shell_words(stage.build));
+}
+
 void add_sources(const fs::path& data, std::map<std::string, std::string>& files) {
   for (const char* name :
        {"replay.c", "watch.c", "watch.h", "activity.c", "activity.h", "crashes.c", "crashes.h", "tasks.c",
@@ -148,6 +157,7 @@ std::map<std::string, std::string> reproducer_of(const Stage& stage, const Input
               {"SHORT", short_form(stage, input)},
               {"PROGRAM", shell_word(stage.program.path.string())},
               {"ROOT", shell_word(stage.system_root.string())},
+              {"BUILD", rebuilding(stage)},
               {"PREPARE", preparation(stage, invocation, files)},
               {"LIMITS", fmt::format("{} {} {} {}", kind, hang_after.count(), stage.memory, way)},
               {"VISIBLE", shell_words(visible_paths(stage))},

@@ -26,6 +26,6 @@ function(read_package_list name variable)
   set(${variable} ${joined} PARENT_SCOPE)
 endfunction()
 read_package_list(run CPACK_DEBIAN_PACKAGE_DEPENDS)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "musl-tools, mmdebstrap, qemu-system-x86 | qemu-system-arm")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, libclang-rt-dev, musl-tools, mmdebstrap, qemu-system-x86 | qemu-system-arm")
 
 include(CPack)

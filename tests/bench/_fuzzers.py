@@ -31,6 +31,12 @@ def prepare(folder, seeds):
     subprocess.run(["cc", "-D_GNU_SOURCE", f"-I{ROOT}", "-o", folder / "confined", *sources], check=True)
 
 
+def clang(name="clang"):
+    """The newest one."""
+    found = filter(None, (shutil.which(name + end) for end in [*(f"-{number}" for number in range(40, 11, -1)), ""]))
+    return next(found, None) or sys.exit(f"{name} is not installed")
+
+
 def require(*programs):
     for program in ("afl-fuzz", *programs):
         shutil.which(program) or sys.exit(f"{program} is not installed")

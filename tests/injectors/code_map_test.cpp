@@ -49,3 +49,11 @@ TEST_CASE("an input comes back from the results file as it went in") {
   }));
   CHECK(testing::contains(testing::error_of([] { unpacked("1 99 short"); }), "damaged"));
 }
+
+TEST_CASE("constants and addresses that take several instructions of AArch64 are put together") {
+  // mov w1, #0xb528; movk w1, #0xfd2f, lsl #16; adrp x2, . + 0x5000; add x2, x2, #0x18
+  Decoded decoded{.is_instruction = std::vector<bool>(200)};
+  decode_aarch64({{100, "\x01\xa5\x96\x52\xe1\xa5\xbf\x72\x22\x00\x00\xb0\x42\x60\x00\x91"sv}}, decoded);
+  CHECK((decoded.constants.size() == 1 && decoded.constants[0].second == 0xfd2fb528));
+  CHECK((decoded.addresses.size() == 1 && decoded.addresses[0].second == 0x5018));
+}

@@ -53,6 +53,10 @@
 #define CONTAINED false
 #endif
 
+#if SANITIZED
+const char* __asan_default_options(void) { return "detect_leaks=0"; }
+#endif
+
 #ifdef SUPERVISOR
 static void test_case(void) {}
 #else
