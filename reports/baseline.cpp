@@ -10,8 +10,8 @@
 #include "reports/database.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
-#include "sandbox/files.h"
 #include "typevalues/number.h"
+#include "typevalues/written_file.h"
 
 namespace robust {
 namespace {
@@ -49,18 +49,7 @@ void Baseline::read_list(const std::filesystem::path& path) {
   const auto refuse = [&](std::string_view why) {
     return std::runtime_error(path.string() + std::string(why));
   };
-  std::error_code unknown;
-  if (const auto size = std::filesystem::file_size(path, unknown); !unknown && size > largest_list) {
-    throw refuse(fmt::format(" is no results file, and a list of accepted findings has at most {} MB",
-                             largest_list >> 20));
-  }
-  std::string text = read_file(path);
-  if (text.find('\0') != std::string::npos) {
-    throw refuse(
-        " is neither a results file nor UTF-8 text (if it is a list of accepted findings, save it as UTF-8)");
-  }
-  if (const std::string_view mark = "\xef\xbb\xbf"; text.starts_with(mark)) text.erase(0, mark.size());
-  std::istringstream lines(text);
+  std::istringstream lines(read_written_file(path));
   size_t number = 0;
   bool has_tested = false;
   for (std::string line; std::getline(lines, line);) {

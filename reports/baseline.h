@@ -18,8 +18,6 @@ inline constexpr std::string_view stale_case = "planned, but ";
 
 class Baseline {
  public:
-  static constexpr std::uintmax_t largest_list = 16 << 20;
-
   explicit Baseline(const std::filesystem::path& path);
 
   const Results* results() const { return results_ ? &*results_ : nullptr; }

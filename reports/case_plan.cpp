@@ -11,6 +11,7 @@
 #include "typevalues/random.h"
 #include "typevalues/toml_file.h"
 #include "typevalues/toml_text.h"
+#include "typevalues/written_file.h"
 
 namespace robust {
 namespace {
@@ -57,10 +58,10 @@ std::string case_plan_text(const std::string& suite, RandomSource random,
                         one.defect.empty() ? "" : "  # defect " + terminal_text(one.defect));
   }
   text += "]\n";
-  if (text.size() > Toml::max_file_size) {
+  if (text.size() > max_written_size) {
     throw std::runtime_error(fmt::format(
         "the plan would be larger than the limit of {} MiB: give fewer --successes, or fewer results",
-        Toml::max_file_size >> 20));
+        max_written_size >> 20));
   }
   return text;
 }

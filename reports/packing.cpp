@@ -65,15 +65,19 @@ class Unpacker {
 
   TextRows rows() {
     TextRows all;
-    for (std::uint64_t rows_left = number(); rows_left > 0 && sound_; --rows_left) {
+    for (std::uint64_t rows_left = number(); rows_left > 0 && has_room(); --rows_left) {
       std::vector<std::string>& row = all.emplace_back();
-      for (std::uint64_t items = number(); items > 0 && sound_; --items) row.emplace_back(take(number()));
+      for (std::uint64_t items = number(); items > 0 && has_room(); --items) row.emplace_back(take(number()));
     }
     return all;
   }
 
  private:
+  // An empty text takes one byte here, and dozens in memory.
+  bool has_room() { return sound_ = sound_ && ++items_ <= most_packed_texts; }
+
   std::string_view rest_;
+  size_t items_ = 0;
   bool sound_ = true;
 };
 
@@ -97,9 +101,17 @@ std::string pack_bytes(std::string_view bytes) {
   return packed;
 }
 
-std::optional<std::string> unpack_bytes(std::string_view packed) {
+std::optional<size_t> unpacked_size(std::string_view packed) {
+  // A block takes at least four bytes. The values that stand for errors are too large as well.
   const unsigned long long size = ZSTD_getFrameContentSize(packed.data(), packed.size());
-  if (size > largest_packed) return std::nullopt;  // So are the values that stand for errors.
+  if (size > largest_packed || size > packed.size() / 4 * ZSTD_BLOCKSIZE_MAX) return std::nullopt;
+  return size;
+}
+
+std::optional<std::string> unpack_bytes(std::string_view packed) {
+  const std::optional<size_t> known = unpacked_size(packed);
+  if (!known) return std::nullopt;
+  const size_t size = *known;
   thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(),
                                                                                 ZSTD_freeDCtx);
   if (!context) throw std::bad_alloc();
@@ -112,8 +124,13 @@ std::optional<std::string> unpack_bytes(std::string_view packed) {
 
 std::string pack_rows(const TextRows& rows) {
   std::string out;
+  size_t items = 0;
   put_number(out, rows.size());
   for (const std::vector<std::string>& row : rows) {
+    // A batch has two such lists.
+    if ((items += 1 + row.size()) > most_packed_texts / 2)
+      throw std::runtime_error(
+          fmt::format("cannot store more than {} names in one list", most_packed_texts / 2));
     put_number(out, row.size());
     for (const std::string& item : row) {
       put_number(out, item.size());

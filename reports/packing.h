@@ -13,11 +13,13 @@ namespace robust {
 
 // More than this is refused in one piece, on writing and on reading.
 inline constexpr size_t largest_packed = size_t{512} << 20;
+inline constexpr size_t most_packed_texts = 4 << 20;
 
 // Each `unpack` gives nothing if the bytes are damaged.
 
 // One Zstandard frame, with its size and checksum.
 std::string pack_bytes(std::string_view bytes);
+std::optional<size_t> unpacked_size(std::string_view packed);
 std::optional<std::string> unpack_bytes(std::string_view packed);
 
 // Not compressed. A number is LEB128; a text or a list is its length and then its items.

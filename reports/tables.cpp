@@ -1,5 +1,6 @@
 #include "reports/tables.h"
 
+#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <optional>
@@ -33,9 +34,32 @@ TextRows rows_at(const Database& from, const Query& row, int column) {
   return rows;
 }
 
+// How much one reading may unpack, so that a small file from anybody cannot fill the memory.
+class Allowance {
+ public:
+  explicit Allowance(const Database& from)
+      : from_(from),
+        left_(largest_packed +
+              most_growth * from.number("PRAGMA page_count") * from.number("PRAGMA page_size")) {}
+
+  std::string_view for_unpacking(std::string_view packed) {
+    const size_t size = sound(from_, unpacked_size(packed));
+    if (size > left_) from_.damaged(fmt::format("it unpacks to more than {} times its size", most_growth));
+    left_ -= size;
+    return packed;
+  }
+
+ private:
+  static constexpr std::uint64_t most_growth = 1000;
+
+  const Database& from_;
+  std::uint64_t left_;
+};
+
 std::map<std::string, std::string> named_contents(const Database& from, Query rows) {
   std::map<std::string, std::string> all;
-  while (rows.next()) all[rows.text(0)] = sound(from, unpack_bytes(rows.bytes(1)));
+  Allowance allowance(from);
+  while (rows.next()) all[rows.text(0)] = sound(from, unpack_bytes(allowance.for_unpacking(rows.bytes(1))));
   return all;
 }
 
@@ -230,9 +254,10 @@ std::map<std::string, Tally> tallies(const Database& from) {
 
 std::vector<Batch> batches(const Database& from, const std::string& target) {
   std::vector<Batch> all;
+  Allowance allowance(from);
   for (Query row = from.query("SELECT number, cases FROM batches WHERE target = ? ORDER BY number", target);
        row.next();) {
-    Batch& batch = all.emplace_back(sound(from, unpack_cases(row.bytes(1))));
+    Batch& batch = all.emplace_back(sound(from, unpack_cases(allowance.for_unpacking(row.bytes(1)))));
     batch.number = row.number(0);
     batch.target = target;
   }

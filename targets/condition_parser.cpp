@@ -23,6 +23,8 @@ Condition make(Form form, Sort sort, std::string_view text, std::vector<Conditio
   term.after_call = form == Form::outcome || form == Form::old;
   term.follows_pointers =
       form == Form::index || term.text.starts_with("->") || (form == Form::unary && text == "*");
+  // Names given by `let` repeat a term, and so its text, at little cost to the writer.
+  term.size += text.size() / 64;
   for (const Condition& operand : term.operands) {
     term.size += operand->size;
     term.after_call |= operand->after_call;

@@ -17,6 +17,8 @@ std::string trimmed(std::string_view text) {
 // The result's type, then each parameter.
 std::vector<std::string> parts_of(const std::string& signature, const Toml& written) {
   std::vector<std::string> parts;
+  constexpr size_t longest = 8192;
+  if (signature.size() > longest) written.fail(fmt::format("a signature has at most {} bytes", longest));
   int depth = 0;
   for (size_t end = signature.size() - 1, at = signature.size(); signature.ends_with(')') && at-- > 0;) {
     const char mark = signature[at];
@@ -45,6 +47,7 @@ Parameter read_parameter(const std::string& part, const Toml& written, Dictionar
   if (parameter.type->c.find("{T}") != std::string::npos) {
     written.fail(fmt::format("type \"{0}\" is generic: write {0}<C-TYPE>", parameter.type->name));
   }
+  written.spend(parameter.type->values.size());
   parameter.values.resize(parameter.type->values.size());
   std::iota(parameter.values.begin(), parameter.values.end(), 0);
   return parameter;

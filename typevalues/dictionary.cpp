@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "typevalues/c_text.h"
 
@@ -10,6 +11,7 @@ namespace robust {
 namespace {
 
 constexpr size_t max_values = 30000;
+constexpr size_t max_facts = 256;
 constexpr size_t max_inheritance = 32;
 
 template <typename Named>
@@ -20,15 +22,29 @@ std::vector<std::string> names_of(const std::vector<Named>& items) {
   return names;
 }
 
+enum class Repeat : std::uint8_t { is_ignored, replaces };
+
 // One of the same name keeps its place, so that later probes can still refer to it.
 template <typename Named>
-void put(std::vector<Named>& items, Named item) {
-  const auto same = std::ranges::find(items, item.name, &Named::name);
-  if (same == items.end()) {
-    items.push_back(std::move(item));
-  } else {
-    *same = std::move(item);
+void add_all(std::vector<Named>& items, std::vector<Named> more, Repeat repeat) {
+  std::unordered_map<std::string, size_t> places;
+  for (const Named& item : items) places.emplace(item.name, places.size());
+  for (Named& item : more) {
+    const auto [place, is_new] = places.try_emplace(item.name, items.size());
+    if (is_new) {
+      items.push_back(std::move(item));
+    } else if (repeat == Repeat::replaces) {
+      items[place->second] = std::move(item);
+    }
   }
+}
+
+// About what it takes to copy or to search.
+size_t weight_of(const Type& type) {
+  size_t bytes = type.c.size() + type.undo.size();
+  for (const Fact& fact : type.facts) bytes += sizeof fact + fact.name.size() + fact.probe.size();
+  for (const Value& value : type.values) bytes += sizeof value + value.name.size() + value.make.size();
+  return bytes;
 }
 
 void require_fact(const Type& type, const std::string& name, const Toml& asker) {
@@ -46,13 +62,8 @@ void inherit(Type& type, const Type& parent) {
   if (type.setting == Setting::none) type.setting = parent.setting;
   if (type.undo.empty()) type.undo = parent.undo;
   type.headers.insert(parent.headers.begin(), parent.headers.end());
-  for (const Fact& fact : parent.facts) {
-    if (!type.fact_named(fact.name)) type.facts.push_back(fact);
-  }
-  for (const Value& value : parent.values) {
-    if (std::ranges::find(type.values, value.name, &Value::name) == type.values.end())
-      type.values.push_back(value);
-  }
+  add_all(type.facts, parent.facts, Repeat::is_ignored);
+  add_all(type.values, parent.values, Repeat::is_ignored);
 }
 
 // Facts and numbers together, in the order written: a probe may use those before it.
@@ -65,7 +76,11 @@ void read_facts(Type& type, const Toml& table) {
                       Fact{fact.key(), is_number, fact.text(), fact.place()});
     }
   }
-  for (auto& [position, fact] : written) put(type.facts, std::move(fact));
+  std::vector<Fact> facts;
+  facts.reserve(written.size());
+  for (auto& [position, fact] : written) facts.push_back(std::move(fact));
+  add_all(type.facts, std::move(facts), Repeat::replaces);
+  if (type.facts.size() > max_facts) table.fail(fmt::format("more than {} facts and numbers", max_facts));
 }
 
 Value read_value(const Type& type, const Toml& written) {
@@ -184,6 +199,7 @@ Type Dictionary::read(const Written& written, const std::string& argument) {
     const bool needs_argument = !argument.empty() && parent.c.find("{T}") != std::string::npos;
     inherit(made,
             needs_argument ? type(fmt::format("{}<{}>", name, argument), table.at("inherits")) : parent);
+    table.spend(weight_of(made));
   }
   if (made.c.empty()) made.c = table.at("c").text();
   for (const std::string& name : table.texts("without"))
@@ -197,7 +213,10 @@ Type Dictionary::read(const Written& written, const std::string& argument) {
   const std::vector<Toml> values = table.items("values");
   if (made.values.size() + values.size() > max_values)
     table.fail(fmt::format("more than {} values", max_values));
-  for (const Toml& value : values) put(made.values, read_value(made, value));
+  std::vector<Value> own;
+  own.reserve(values.size());
+  for (const Toml& value : values) own.push_back(read_value(made, value));
+  add_all(made.values, std::move(own), Repeat::replaces);
   for (const std::string& name : table.texts("ordinary"))
     made.values[made.value_named(name, table.at("ordinary"))].ordinary = true;
   if (const std::optional<Toml> random = table.find("random")) made.random = read_random(*random);

@@ -3,17 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-#include <sstream>
 #include <stdexcept>
 
 #include "typevalues/c_definitions.h"
 #include "typevalues/toml_file.h"
+#include "typevalues/written_file.h"
 
 namespace robust {
 namespace {
+
+constexpr size_t max_call_depth = 200;
+constexpr size_t max_headers = 256;
 
 // The names that `source` gives to variables, which may hide functions of the same name.
 std::set<std::string_view> variables_in(std::string_view source) {
@@ -35,10 +35,7 @@ std::set<std::string_view> variables_in(std::string_view source) {
 
 void Support::load(const std::filesystem::path& file) {
   if (std::ranges::find(files_, file) != files_.end()) return;
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream)
-    throw std::runtime_error(fmt::format("cannot read {}: {}", file.string(), std::strerror(errno)));
-  const std::string source = (std::ostringstream() << stream.rdbuf()).str();
+  const std::string source = read_written_file(file);
   files_.push_back(file);
   add(source, file, 1, {});
 }
@@ -47,6 +44,9 @@ void Support::add(const std::string& source, const std::filesystem::path& file, 
                   std::vector<std::string> headers) {
   const CFile cut = cut_into_definitions(source);
   headers.insert(headers.end(), cut.headers.begin(), cut.headers.end());
+  if (headers.size() > max_headers)
+    throw std::runtime_error(
+        fmt::format("{}: more than the limit of {} headers", file.string(), max_headers));
   for (const Paragraph& paragraph : cut.paragraphs) {
     const Definition& definition = definitions_.emplace_back(
         Definition{std::string(paragraph.text),
@@ -93,7 +93,12 @@ std::string Support::Needs::add(std::string_view source) {
     }
     seen_.insert(found->definition);
     Definition needed = *found->definition;
+    if (++depth_ > max_call_depth) {
+      throw std::runtime_error(fmt::format("{}: support functions use each other more than {} deep",
+                                           needed.place, max_call_depth));
+    }
     needed.text = add(found->definition->text);
+    --depth_;
     definitions_.push_back(std::move(needed));
     return redirected;
   });

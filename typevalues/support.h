@@ -64,6 +64,7 @@ class Support {
     Filter redirects_;
     std::set<const Definition*> seen_;
     std::vector<Definition> definitions_;
+    size_t depth_ = 0;
   };
 
  private:

@@ -4,14 +4,55 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 #include <stdexcept>
+
+#include "typevalues/written_file.h"
 
 namespace robust {
 namespace {
 
-const toml::node& node_of(const std::shared_ptr<const void>& node) {
-  return *static_cast<const toml::node*>(node.get());
+constexpr size_t max_key_parts = 32;
+constexpr size_t max_dotted_keys = 250'000;
+constexpr size_t max_expansion = 64 << 20;  // Beyond a few times the file's own size.
+constexpr size_t cost_of_a_value = 16;
+
+const toml::node& node_of(const void* node) { return *static_cast<const toml::node*>(node); }
+
+// Just past the string or comment that starts at `at`.
+size_t end_of_text(std::string_view text, size_t at) {
+  if (text[at] == '#') return std::min(text.find('\n', at), text.size());
+  const std::string triple(3, text[at]);
+  const std::string_view quote = text.substr(at, text.substr(at, 3) == triple ? 3 : 1);
+  for (at += quote.size(); at < text.size() && !text.substr(at).starts_with(quote); ++at) {
+    if (text[at] == '\\' && quote[0] == '"') ++at;
+  }
+  // A long string may end in quotes of its own.
+  return std::min(quote.size() == 1 ? at + 1 : text.find_first_not_of(quote[0], at), text.size());
+}
+
+// toml++ limits the nesting of values, but recurses on the parts of a key, and keeps the tables that they and
+// [[headers]] make in lists, which it searches.
+void check_keys(std::string_view text, const std::filesystem::path& path) {
+  size_t dots = 0;
+  size_t all = 0;
+  bool is_header = false;
+  bool is_blank = true;
+  for (size_t at = 0; at < text.size();) {
+    const char mark = text[at];
+    is_header = mark != '\n' && (is_header || (is_blank && mark == '['));
+    is_blank = mark == '\n' || (is_blank && (mark == ' ' || mark == '\t'));
+    if (mark == '=' || (mark == ']' && is_header)) all += dots + (text.substr(at, 2) == "]]" ? 1 : 0);
+    dots = mark == '.' ? dots + 1 : mark == '=' || mark == ',' || mark == ']' || mark == '\n' ? 0 : dots;
+    if (dots == max_key_parts || all > max_dotted_keys) {
+      throw std::runtime_error(fmt::format(
+          "{}:{}: {}", path.string(), 1 + std::ranges::count(text.substr(0, at), '\n'),
+          dots == max_key_parts ? fmt::format("a key has more than the limit of {} parts", max_key_parts)
+                                : fmt::format("more than the limit of {} dotted keys", max_dotted_keys)));
+    }
+    at = mark == '#' || mark == '"' || mark == '\'' ? end_of_text(text, at) : at + 1;
+  }
 }
 
 size_t edit_distance(std::string_view from, std::string_view to) {
@@ -34,6 +75,8 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
   std::string best;
   size_t limit = std::min<size_t>(word.size() / 3 + 2, 4);
   for (const std::string& candidate : known) {
+    // The distance takes the product of their lengths to find.
+    if (std::max(word.size(), candidate.size()) > 100) continue;
     if (const size_t distance = edit_distance(word, candidate); distance < limit) {
       limit = distance;
       best = fmt::format(" (did you mean \"{}\"?)", candidate);
@@ -42,19 +85,20 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
   return best;
 }
 
+struct Toml::Document {
+  toml::table table;
+  size_t allowance = 0;
+  std::atomic<size_t> spent = 0;
+};
+
 Toml Toml::read(const std::filesystem::path& path) {
-  std::error_code unreadable;
-  const std::uintmax_t size = std::filesystem::file_size(path, unreadable);
-  if (unreadable)
-    throw std::runtime_error(fmt::format("cannot read {}: {}", path.string(), unreadable.message()));
-  if (size > max_file_size) {
-    throw std::runtime_error(
-        fmt::format("{}: larger than the limit of {} MiB", path.string(), max_file_size >> 20));
-  }
+  const std::string text = read_written_file(path);
+  check_keys(text, path);
   try {
     Toml root;
-    root.node_ =
-        std::shared_ptr<const toml::node>(std::make_shared<toml::table>(toml::parse_file(path.string())));
+    root.document_ =
+        std::make_shared<Document>(toml::parse(text, path.string()), max_expansion + 16 * text.size());
+    root.node_ = &root.document_->table;
     return root;
   } catch (const toml::parse_error& error) {
     throw std::runtime_error(
@@ -64,9 +108,10 @@ Toml Toml::read(const std::filesystem::path& path) {
 
 Toml Toml::below(const void* node, std::string_view key) const {
   Toml child;
-  child.node_ = {node_, node};
+  child.document_ = document_;
+  child.node_ = node;
   child.replacements_ = replacements_;
-  child.key_ = filled(std::string(key));
+  child.key_ = filled(key);
   return child;
 }
 
@@ -77,23 +122,31 @@ Toml Toml::with(const std::map<std::string, std::string>& replacements) const {
   return copy;
 }
 
-std::string Toml::filled(std::string text) const {
-  if (!replacements_) return text;
-  for (size_t at = text.find('{'); at != std::string::npos; at = text.find('{', at)) {
-    const size_t size = text.find('}', at) - at;
-    const auto found = replacements_->find(text.substr(at + 1, size - 1));
-    if (found == replacements_->end()) {
-      ++at;
-    } else {
-      text.replace(at, found->first.size() + 2, found->second);
-      at += found->second.size();
-    }
+void Toml::spend(size_t bytes) const {
+  if ((document_->spent += bytes) <= document_->allowance) return;
+  fail(fmt::format("groups, families and types expand this file past the limit of {} MiB",
+                   document_->allowance >> 20));
+}
+
+std::string Toml::filled(std::string_view text) const {
+  spend(cost_of_a_value + text.size());
+  std::string whole;
+  size_t copied = 0;
+  for (size_t at = replacements_ ? text.find('{') : text.npos; at != text.npos; at = text.find('{', at + 1)) {
+    const size_t end = text.find_first_of("{}", at + 1);
+    if (end == text.npos || text[end] == '{') continue;
+    const auto found = replacements_->find(std::string(text.substr(at + 1, end - at - 1)));
+    if (found == replacements_->end()) continue;
+    spend(found->second.size());
+    whole.append(text.substr(copied, at - copied)).append(found->second);
+    copied = end + 1;
   }
-  return text;
+  return whole.append(text.substr(copied));
 }
 
 std::filesystem::path Toml::folder() const {
-  return std::filesystem::path(*node_of(node_).source().path).parent_path();
+  const toml::source_path_ptr& path = node_of(node_).source().path;
+  return std::filesystem::path(path ? *path : "").parent_path();
 }
 
 size_t Toml::line() const { return node_of(node_).source().begin.line; }

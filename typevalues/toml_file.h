@@ -26,8 +26,6 @@ std::vector<std::string> keys_of(const Map& map) {
 // A value in a TOML file. It keeps the file's content alive.
 class Toml {
  public:
-  static constexpr std::uintmax_t max_file_size = 16 << 20;
-
   static Toml read(const std::filesystem::path& path);
 
   // The same value, with each {NAME} in its key and in all strings below it replaced.
@@ -38,6 +36,10 @@ class Toml {
   size_t line() const;
   std::string place() const;  // "suite.toml:12"
   [[noreturn]] void fail(std::string_view message) const;
+
+  // Groups, families and generic types have a file's text read many times over. All that is read counts
+  // against one allowance for the file, and so can what is copied from it. Fails once that is used up.
+  void spend(size_t bytes) const;
 
   bool is_table() const;
   bool is_array() const;
@@ -66,9 +68,11 @@ class Toml {
  private:
   Toml() = default;
   Toml below(const void* node, std::string_view key) const;
-  std::string filled(std::string text) const;
+  std::string filled(std::string_view text) const;
 
-  std::shared_ptr<const void> node_;  // A toml::node, hidden because its header is slow to compile.
+  struct Document;
+  std::shared_ptr<Document> document_;
+  const void* node_ = nullptr;  // A toml::node, hidden because its header is slow to compile.
   std::string key_;
   std::shared_ptr<const std::map<std::string, std::string>> replacements_;
 };

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int deepest_use = 8;
+constexpr size_t most_files = 64;
 constexpr size_t tallest_rule = 200;
 
 fs::path file_of(const std::string& name, const fs::path& beside, const fs::path& built_in) {
@@ -81,7 +81,11 @@ class Grammar::Expansion {
   }
 
   void add(std::span<const Piece> pieces, size_t depth) {
+    // A few short rules can stand for more text than there is memory.
+    constexpr size_t most_steps = 1 << 21;
+    constexpr size_t most_bytes = 16 << 20;
     for (const Piece& piece : pieces) {
+      if (++steps_ > most_steps || text.size() > most_bytes) return;
       if (piece.repeat != '\0' && piece.repeat != '?' && fuel_ > 0 && goes_to_extreme(12)) {
         const size_t bytes = std::exchange(extreme_bytes_, 0);
         const Piece once{piece.kind, piece.text, piece.rule};
@@ -129,6 +133,7 @@ class Grammar::Expansion {
   std::span<const std::string> tokens_;
   size_t fuel_;  // How many more rules may choose freely, before all take the shortest way to an end.
   size_t extreme_bytes_;
+  size_t steps_ = 0;
 };
 
 std::vector<std::string> Grammar::names_in(const fs::path& built_in) {
@@ -138,18 +143,21 @@ std::vector<std::string> Grammar::names_in(const fs::path& built_in) {
 }
 
 // A file's rules replace those of the same name in the grammars that it uses.
-void Grammar::gather(const fs::path& file, const fs::path& built_in, int depth, std::vector<Toml>& rules) {
+void Grammar::gather(const fs::path& file, const fs::path& built_in, size_t& files,
+                     std::vector<Toml>& rules) {
   const Toml document = Toml::read(file);
   document.allow_only({"uses", "rules"});
   for (const std::string& used : document.texts("uses")) {
-    if (depth == deepest_use) document.at("uses").fail("grammars use each other in a circle, or too deeply");
+    if (++files == most_files)
+      document.at("uses").fail(
+          fmt::format("grammars use each other in a circle, or more than {} times", most_files));
     fs::path other;
     try {
       other = file_of(used, file.parent_path(), built_in);
     } catch (const std::runtime_error& error) {
       document.at("uses").fail(error.what());
     }
-    gather(other, built_in, depth + 1, rules);
+    gather(other, built_in, files, rules);
   }
   if (!document.at("rules").is_table()) document.at("rules").fail("\"rules\" must be a table");
   for (const Toml& rule : document.items("rules")) {
@@ -233,7 +241,8 @@ void Grammar::find_shortest(const std::vector<Toml>& written) {
 Grammar Grammar::read(const std::string& name, const fs::path& built_in) {
   Grammar grammar;
   std::vector<Toml> written;
-  grammar.gather(file_of(name, "", built_in), built_in, 0, written);
+  size_t files = 0;
+  grammar.gather(file_of(name, "", built_in), built_in, files, written);
   if (!grammar.names_.contains("start"))
     throw std::runtime_error(name + ": the grammar has no rule named \"start\"");
   for (const Toml& rule : written) {

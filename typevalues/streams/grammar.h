@@ -51,7 +51,7 @@ class Grammar {
   };
   class Expansion;
 
-  void gather(const std::filesystem::path& file, const std::filesystem::path& built_in, int depth,
+  void gather(const std::filesystem::path& file, const std::filesystem::path& built_in, size_t& files,
               std::vector<Toml>& rules);
   Alternative parse(std::string_view pattern) const;
   void find_shortest(const std::vector<Toml>& written);
