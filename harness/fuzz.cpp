@@ -9,6 +9,7 @@
 #include "harness/fuzz_plan.h"
 #include "harness/fuzz_schedule.h"
 #include "harness/subcommands.h"
+#include "typevalues/toml_file.h"
 
 namespace robust {
 namespace {

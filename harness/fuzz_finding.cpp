@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "classifiers/program_orders.h"
 #include "harness/data_folder.h"
 #include "injectors/fuzz/reproducer.h"
 #include "reports/wording.h"
@@ -12,9 +13,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Seconds shrinking_time = 4s;
-
-// The words for a loop in most languages, for a program that the catalogue does not know.
-constexpr const char* common_loops = R"(\<(while|until|for|goto|repeat)\>)";
 
 // Shrinks for a bounded time. That is counted as the runs' CPU time, so a busy machine gets as far.
 Input shrunk_while(const Input& input, const std::function<bool(const Input&, Seconds& spent)>& fails) {
@@ -69,9 +67,8 @@ Finding finding_of(const Bench& bench, const Input& input, const ProgramVerdict&
                   .site = verdict.site,
                   .excuse = verdict.excuse,
                   .example = short_form(subject.stage, input)};
-  if (verdict.graded == Class::restart && !subject.is_catalogued && has_match(common_loops, input.bytes)) {
-    finding.excuse = "even the least such input has a word like \"while\", so it may be a program that loops";
-  }
+  if (verdict.graded == Class::restart && !subject.is_catalogued)
+    finding.excuse = excuse_for_hang(input.bytes);
   finding.defect = finding.excuse.empty();
   return finding;
 }
@@ -86,17 +83,12 @@ Finding with_reproducer(const Bench& bench, const Input& input, const ProgramVer
 }  // namespace
 
 Orders orders_in(const FuzzSubject& subject, const Input& input) {
-  const std::string& obeys = subject.stage.utility.traits.obeys;
   std::string settings;
   for (const std::vector<std::string>& option : input.options) {
     for (const std::string& word : option) settings += word + "\n";
   }
   for (const std::string& variable : input.variables) settings += variable + "\n";
-  // An option's large number asks for much work, and some devices have no end.
-  const bool to_last = has_match("[0-9]{6}|[0-9][eEGTMxp]", settings) ||
-                       has_match("/dev/(zero|full|u?random)", settings + input.bytes) ||
-                       (!obeys.empty() && has_match(obeys, input.bytes));
-  return {.to_signal = !obeys.empty() || input.bytes.find("kill") != std::string::npos, .to_last = to_last};
+  return orders_in(subject.stage.utility.traits.obeys, input.bytes, settings);
 }
 
 Observed run_plainly(Bench& bench, const Input& input, Seconds cpu, unsigned more_flags) {

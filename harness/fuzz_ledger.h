@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "harness/campaign.h"
-#include "injectors/fuzz/delivery.h"
+#include "injectors/fuzz/input.h"
 
 namespace robust {
 

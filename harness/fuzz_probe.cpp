@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "classifiers/program_verdict.h"
-#include "injectors/fuzz/code_map.h"
+#include "injectors/fuzz/modules.h"
 #include "injectors/quoting.h"
 #include "reports/wording.h"
 #include "sandbox/system_root.h"
@@ -100,70 +100,19 @@ void check_behaviour(const FuzzSubject& subject, const std::vector<Observed>& pr
     campaign.say(complaint + "; if the command is right, --seeds with valid input will help");
 }
 
-struct LoadedModule {
-  std::string inside;
-  fs::path host;
-  bool is_named = false;
-};
-
-// The program and its libraries, but not the run time's. Of a user's own build, only what the user built.
-std::vector<LoadedModule> modules_to_cover(const FuzzSubject& subject, const FuzzSettings& settings,
-                                           const std::vector<Observed>& probes) {
-  std::vector<LoadedModule> modules;
-  for (const Observed& seen : probes) {
-    for (const fs::path path : seen.loaded) {
-      const std::string name = path.filename();
-      const bool is_named = is_named_by(settings.cover, path);
-      const auto host = resolve_in_root(is_in_system_folder(path) ? subject.stage.system_root : "/", path);
-      if (!host || (is_runtime_module(name) && !is_named) || is_below(path, run_folder)) continue;
-      if (std::ranges::count(modules, path.string(), &LoadedModule::inside) == 0)
-        modules.push_back({path, *host, is_named});
-    }
-  }
-  const auto is_built = [](const LoadedModule& module) { return !is_in_system_folder(module.inside); };
-  if (std::ranges::any_of(modules, is_built)) {
-    std::erase_if(modules, [&](const LoadedModule& module) { return !is_built(module) && !module.is_named; });
-  }
+void cover(FuzzSubject& subject, const FuzzSettings& settings, const std::vector<LoadedModule>& modules) {
   for (const std::string& start : settings.cover) {
     const auto matches = [&](const LoadedModule& module) { return is_named_by({start}, module.inside); };
     if (settings.is_one_command && std::ranges::none_of(modules, matches)) {
       throw std::runtime_error(fmt::format("--cover: {} loads no library named {}", subject.name(), start));
     }
   }
-  modules.resize(std::min<size_t>(modules.size(), MOST_MODULES));
-  return modules;
-}
-
-void map_modules(FuzzSubject& subject, const FuzzSettings& settings,
-                 const std::vector<LoadedModule>& modules) {
-  // Each start of a fork server copies the code that is covered.
-  constexpr std::uintmax_t most_for_others = 16 << 20;
-  constexpr std::uintmax_t most_for_first = 256 << 20;
-  std::uintmax_t others = 0;
-  std::vector<std::string> first_tokens;
-  Repertoire& repertoire = subject.repertoire;
-  for (const LoadedModule& module : modules) {
-    const std::uintmax_t size = fs::file_size(module.host);
-    const bool is_first = &module == &modules.front();
-    const bool is_wanted = is_first || module.is_named || !is_in_system_folder(module.inside);
-    const bool fits =
-        settings.searches && (is_wanted ? size < most_for_first : others + size < most_for_others);
-    if (fits && !is_wanted) others += size;
-    CodeMap map = fits ? read_code_map(module.host, !settings.blind) : CodeMap{};
-    if (is_first) first_tokens = map.tokens;
-    repertoire.tokens.insert(repertoire.tokens.end(), map.tokens.begin(), map.tokens.end());
-
-    subject.coverage.add({module.inside, std::move(map.blocks), std::move(map.clues)});
-  }
-  if (subject.takes_variables_from_tokens) {
-    for (std::string& variable : variables_among(first_tokens))
-      repertoire.variables.push_back(std::move(variable));
-  }
-  // The program's own words must not drown in those of its libraries.
-  for (size_t own = first_tokens.size(); own > 0 && own < repertoire.tokens.size() / 2;
-       own += first_tokens.size()) {
-    repertoire.tokens.insert(repertoire.tokens.end(), first_tokens.begin(), first_tokens.end());
-  }
+  const Mapping mapping = !settings.searches ? Mapping::none
+                          : settings.blind   ? Mapping::tokens
+                                             : Mapping::blocks;
+  const std::vector<std::string> own = map_modules(modules, mapping, subject.coverage, subject.repertoire);
+  if (subject.takes_variables_from_tokens)
+    std::ranges::move(variables_among(own), std::back_inserter(subject.repertoire.variables));
 }
 
 // A program may hold on to something that a fork does not inherit, such as its process id.
@@ -210,8 +159,8 @@ void probe(FuzzSubject& subject, const FuzzSettings& settings, Campaign& campaig
 
   if (settings.searches && !subject.libfuzzer) choose_shortcut(subject, supervisor, inputs, probes);
 
-  const std::vector<LoadedModule> modules = modules_to_cover(subject, settings, probes);
-  if (!subject.libfuzzer) map_modules(subject, settings, modules);
+  const std::vector<LoadedModule> modules = modules_to_cover(subject.stage, probes, settings.cover);
+  if (!subject.libfuzzer) cover(subject, settings, modules);
   for (const LoadedModule& module : modules) {
     if (settings.is_one_command) campaign.store().put_loaded({module.host, build_id(module.host)});
   }

@@ -10,8 +10,8 @@
 #include <thread>
 
 #include "harness/subcommands.h"
-#include "injectors/quoting.h"
 #include "sandbox/descriptor.h"
+#include "typevalues/c_text.h"
 #include "typevalues/number.h"
 #include "typevalues/random.h"
 #include "typevalues/streams/fuzz_stream.h"

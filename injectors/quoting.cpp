@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
 namespace robust {
 
@@ -20,30 +19,6 @@ std::string c_literal(std::string_view bytes) {
     }
   }
   return literal + '"';
-}
-
-std::string c_unescaped(std::string_view text) {
-  constexpr std::string_view letters = "abfnrtv";
-  constexpr std::string_view meanings = "\a\b\f\n\r\t\v";
-  std::string bytes;
-  for (size_t at = 0; at < text.size();) {
-    char byte = text[at++];
-    if (byte == '\\' && at < text.size()) {
-      const bool is_hex = text[at] == 'x';
-      const std::string_view digits = is_hex ? text.substr(at + 1, 2) : text.substr(at, 3);
-      unsigned number = 0;
-      const char* end = std::from_chars(digits.begin(), digits.end(), number, is_hex ? 16 : 8).ptr;
-      if (end != digits.begin()) {
-        byte = static_cast<char>(number);
-        at = static_cast<size_t>(end - text.begin());
-      } else {
-        const size_t letter = letters.find(byte = text[at++]);
-        if (letter != std::string_view::npos) byte = meanings[letter];
-      }
-    }
-    bytes += byte;
-  }
-  return bytes;
 }
 
 std::string c_comment(std::string_view text) {

@@ -8,8 +8,7 @@
 namespace robust {
 
 std::string c_literal(std::string_view bytes);
-std::string c_unescaped(std::string_view text);  // What stands between the quotes of a literal.
-std::string c_comment(std::string_view text);    // One line, without its end.
+std::string c_comment(std::string_view text);  // One line, without its end.
 std::string shell_word(std::string_view text);
 std::string shell_words(std::span<const std::string> words);
 

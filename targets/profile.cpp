@@ -15,7 +15,7 @@ std::filesystem::path locate(const std::string& name, const std::filesystem::pat
     if (file.stem() == name) return file;
     known.push_back(file.stem());
   }
-  if (std::filesystem::exists(beside / name) || name.ends_with(".toml")) return beside / name;
+  if (std::filesystem::exists(beside / name) || names_toml_file(name)) return beside / name;
   throw std::runtime_error(fmt::format("unknown profile \"{}\"{}: name {} or a .toml file", name,
                                        suggestion(name, known), fmt::join(known, ", ")));
 }

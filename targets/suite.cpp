@@ -33,7 +33,7 @@ Suite::Suite(const std::string& name, const std::string& profile, const fs::path
     : profile_(read_profile(profile, data / "targets/profiles")) {
   const std::vector<std::string> known = built_in();
   const bool is_built_in = std::ranges::find(known, name) != known.end();
-  if (!is_built_in && !fs::exists(name) && !name.ends_with(".toml")) {
+  if (!is_built_in && !fs::exists(name) && !names_toml_file(name)) {
     throw std::runtime_error(fmt::format("unknown suite \"{}\"{}: name {} or a .toml file", name,
                                          suggestion(name, known), fmt::join(known, ", ")));
   }

@@ -112,32 +112,43 @@ std::string c_declaration(std::string_view type, std::string_view name) {
   return fmt::format("{}{}{}", type, type.ends_with('*') ? "" : " ", name);
 }
 
-std::optional<std::string> first_string_in(std::string_view source) {
+std::string c_unescaped(std::string_view text) {
   constexpr std::string_view letters = "abfnrtv";
-  constexpr std::string_view controls = "\a\b\f\n\r\t\v";
-  for (const CToken& token : c_tokens(source)) {
-    const size_t opening = token.text.find('"');
-    if (token.kind != CToken::Kind::quoted || !token.text.ends_with('"') || opening + 1 == token.text.size())
-      continue;
-    std::string bytes;
-    const char* end = token.text.end() - 1;
-    for (const char* at = token.text.begin() + opening + 1; at < end;) {
-      if (*at++ != '\\') {
-        bytes += at[-1];
-        continue;
+  constexpr std::string_view meanings = "\a\b\f\n\r\t\v";
+  std::string bytes;
+  for (size_t at = 0; at < text.size();) {
+    char byte = text[at++];
+    if (byte == '\\' && at < text.size()) {
+      const bool is_hex = text[at] == 'x';
+      const std::string_view digits = is_hex ? text.substr(at + 1, 2) : text.substr(at, 3);
+      unsigned number = 0;
+      const char* end = std::from_chars(digits.begin(), digits.end(), number, is_hex ? 16 : 8).ptr;
+      if (end != digits.begin()) {
+        byte = static_cast<char>(number);
+        at = static_cast<size_t>(end - text.begin());
+      } else {
+        const size_t letter = letters.find(byte = text[at++]);
+        if (letter != std::string_view::npos) byte = meanings[letter];
       }
-      unsigned code = 0;
-      const auto [rest, error] = *at == 'x' ? std::from_chars(at + 1, end, code, 16)
-                                            : std::from_chars(at, std::min(at + 3, end), code, 8);
-      const size_t control = letters.find(*at);
-      bytes += error == std::errc()       ? static_cast<char>(code)
-               : control < letters.size() ? controls[control]
-                                          : *at;
-      at = error == std::errc() ? rest : at + 1;
     }
-    return bytes;
+    bytes += byte;
   }
-  return std::nullopt;
+  return bytes;
+}
+
+std::vector<std::string> strings_in(std::string_view source) {
+  std::vector<std::string> strings;
+  for (const CToken& token : c_tokens(source)) {
+    const size_t start = token.text.find('"') + 1;
+    if (token.kind == CToken::Kind::quoted && token.text.ends_with('"') && start < token.text.size())
+      strings.push_back(c_unescaped(token.text.substr(start, token.text.size() - start - 1)));
+  }
+  return strings;
+}
+
+std::optional<std::string> first_string_in(std::string_view source) {
+  const std::vector<std::string> strings = strings_in(source);
+  return strings.empty() ? std::nullopt : std::optional(strings.front());
 }
 
 bool points_to_const(std::string_view type) {

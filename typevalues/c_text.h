@@ -38,7 +38,11 @@ std::string rename(std::string_view source,
 // `type name`, also where the type's own syntax would surround the name.
 std::string c_declaration(std::string_view type, std::string_view name);
 
-// The bytes of the first string literal, if there is one, with its usual escapes undone.
+// The bytes that the text between the quotes of a literal stands for.
+std::string c_unescaped(std::string_view text);
+
+// The bytes of each string literal, and of the first if there is one.
+std::vector<std::string> strings_in(std::string_view source);
 std::optional<std::string> first_string_in(std::string_view source);
 
 bool points_to_const(std::string_view type);

@@ -1,6 +1,7 @@
 #include "typevalues/toml_file.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 #include <toml++/toml.h>
 
 #include <algorithm>
@@ -253,6 +254,10 @@ std::vector<Toml> Toml::items(std::string_view key) const {
 std::vector<std::string> Toml::texts(std::string_view key) const {
   const std::optional<Toml> found = find(key);
   return found ? found->texts() : std::vector<std::string>{};
+}
+
+bool names_toml_file(const std::string& name) {
+  return strcasecmp(std::filesystem::path(name).extension().c_str(), ".toml") == 0;
 }
 
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, std::string_view extension) {

@@ -77,6 +77,9 @@ class Toml {
   std::shared_ptr<const std::map<std::string, std::string>> replacements_;
 };
 
+// Whether a grammar or a suite is named by its file, and so is not a built-in one.
+bool names_toml_file(const std::string& name);
+
 // The files in a folder that have this extension, sorted by name. None if there is no such folder.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, std::string_view extension);
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <mutex>
 #include <set>
 #include <vector>
 
-#include "injectors/fuzz/delivery.h"
+#include "injectors/fuzz/input.h"
 #include "typevalues/random.h"
 
 namespace robust {

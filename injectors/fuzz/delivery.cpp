@@ -1,44 +1,11 @@
 #include "injectors/fuzz/delivery.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
-#include <charconv>
-#include <stdexcept>
-
-#include "sandbox/files.h"
 
 namespace robust {
 namespace {
-
-namespace fs = std::filesystem;
-
-void pack(std::string& text, const std::vector<std::string>& words) {
-  text += fmt::format("{} ", words.size());
-  for (const std::string& word : words) text += fmt::format("{} {}", word.size(), word);
-}
-
-size_t take_count(std::string_view& text) {
-  size_t count = 0;
-  const auto digits =
-      static_cast<size_t>(std::from_chars(text.begin(), text.end(), count).ptr - text.begin());
-  if (digits == 0 || digits == text.size() || count > text.size() - digits - 1) {
-    throw std::runtime_error("an input in the results file is damaged");
-  }
-  text.remove_prefix(digits + 1);
-  return count;
-}
-
-std::vector<std::string> take_words(std::string_view& text) {
-  std::vector<std::string> words(take_count(text));
-  for (std::string& word : words) {
-    const size_t size = take_count(text);
-    word = text.substr(0, size);
-    text.remove_prefix(size);
-  }
-  return words;
-}
 
 std::string without_nul(std::string text) {
   std::erase(text, '\0');
@@ -71,46 +38,6 @@ std::string with_file(const Utility& utility, std::string word, size_t mark,
 }
 
 }  // namespace
-
-std::string packed(const Input& input) {
-  std::string text;
-  pack(text, {input.bytes});
-  pack(text, input.variables);
-  for (const std::vector<std::string>& option : input.options) pack(text, option);
-  return text;
-}
-
-Input unpacked(std::string_view text) {
-  Input input;
-  for (const std::string& bytes : take_words(text)) input.bytes = bytes;
-  input.variables = take_words(text);
-  while (!text.empty()) input.options.push_back(take_words(text));
-  return input;
-}
-
-std::vector<Fixture> read_fixtures(const fs::path& folder) {
-  constexpr size_t most_entries = 1000;
-  constexpr std::uintmax_t most_bytes = 32 << 20;
-  if (!fs::is_directory(folder)) throw std::runtime_error("--dir: " + folder.string() + " is not a folder");
-  std::vector<Fixture> fixtures;
-  std::uintmax_t bytes = 0;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != end(entry); ++entry) {
-    const fs::file_status status = entry->symlink_status();
-    bytes += fs::is_regular_file(status) ? entry->file_size() : 0;
-    if (bytes > most_bytes || fixtures.size() == most_entries) {
-      throw std::runtime_error(
-          fmt::format("--dir: {} has more than {} files or {} MiB, and each run gets a copy; show large "
-                      "files with --read",
-                      folder.string(), most_entries, most_bytes >> 20));
-    }
-    const std::string name = entry->path().lexically_relative(folder);
-    const unsigned mode = static_cast<unsigned>(status.permissions()) | 0600;
-    if (fs::is_directory(status)) fixtures.push_back({name, S_IFDIR});
-    if (fs::is_symlink(status)) fixtures.push_back({name, S_IFLNK, fs::read_symlink(*entry)});
-    if (fs::is_regular_file(status)) fixtures.push_back({name, S_IFREG | mode, read_file(*entry)});
-  }
-  return fixtures;
-}
 
 // A report must end in a signal, for its stack to be seen. Leaks are no Abort, and cannot be looked for under
 // ptrace. A refused allocation is the program's to handle, as it is without the sanitizer.

@@ -1,4 +1,4 @@
-// An input, and the command, environment and files that it becomes.
+// The command, environment and files that an input becomes.
 #pragma once
 
 #include <filesystem>
@@ -6,36 +6,17 @@
 #include <string_view>
 #include <vector>
 
+#include "injectors/fuzz/fixtures.h"
+#include "injectors/fuzz/input.h"
 #include "sandbox/program.h"
 #include "targets/utilities/catalogue.h"
 
 namespace robust {
 
-struct Input {
-  std::string bytes;
-  std::vector<std::vector<std::string>> options;  // The words of each. They follow the program's name.
-  std::vector<std::string> variables;             // NAME=VALUE
-
-  bool operator==(const Input&) const = default;
-};
-
-// As one string, for the results file. unpacked() throws if that is damaged.
-std::string packed(const Input& input);
-Input unpacked(std::string_view text);
-
 // Between the parts of an input that is two files. One that lacks it is cut in the middle.
 inline constexpr std::string_view file_separator = "\n--8<--\n";
 
 inline constexpr const char* run_folder = "/work";
-
-// A file, link or folder that each run finds in its folder.
-struct Fixture {
-  std::string name;
-  unsigned mode = 0;
-  std::string content;
-};
-// Parents come first. Throws past 32 MiB or 1,000 entries.
-std::vector<Fixture> read_fixtures(const std::filesystem::path& folder);
 
 // All that is the same for every run of a program.
 struct Stage {

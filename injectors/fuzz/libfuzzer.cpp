@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "sandbox/memory_file.h"
 #include "typevalues/random.h"
 
 namespace robust {
@@ -74,7 +74,7 @@ Harvest run_libfuzzer(Policy policy, Command command, const CorpusFolder& corpus
   policy.scratch.push_back({found_inside, 128 << 20, 1 << 16});
   command.arguments.insert(command.arguments.end(),
                            {"-reload=0", "-print_funcs=0", found_inside, given_inside});
-  const Descriptor errors = file_with("");
+  const Descriptor errors = memory_file("errors");
   command.descriptors[STDERR_FILENO] = errors.get();
   Sandbox sandbox(policy, command);
   const std::stop_callback kill(stop, [&sandbox] { sandbox.kill(); });
@@ -87,12 +87,6 @@ Harvest run_libfuzzer(Policy policy, Command command, const CorpusFolder& corpus
   harvest.failures = contents_in(sandbox, command.folder, {"crash-", "timeout-", "oom-"});
   harvest.said = end_of(errors, 256 << 10);
   return harvest;
-}
-
-Descriptor file_with(std::string_view content) {
-  Descriptor file(checked(memfd_create("libfuzzer", MFD_CLOEXEC), "cannot make a file in memory"));
-  if (!write_all(file.get(), std::as_bytes(std::span(content)))) throw_errno("cannot write a file in memory");
-  return file;
 }
 
 }  // namespace robust

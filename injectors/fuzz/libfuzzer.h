@@ -38,7 +38,4 @@ struct Harvest {
 Harvest run_libfuzzer(Policy policy, Command command, const CorpusFolder& corpus,
                       std::chrono::milliseconds patience, const std::stop_token& stop);
 
-// A file in memory, to pass to a sandbox.
-Descriptor file_with(std::string_view content);
-
 }  // namespace robust

@@ -77,7 +77,6 @@ void read_result(std::string_view content, ProgramStack crash_stack, Observed& i
   into.signature = result.signature;
   into.cpu = std::chrono::microseconds(seen.cpu_us);
   into.slept = std::chrono::milliseconds(seen.slept_ms);
-  into.memory = seen.memory;
   into.read_input = result.read_input != 0;
   into.start = result.start;
   while (!content.empty()) into.blocks.push_back(take_plain<Block>(content));

@@ -23,7 +23,6 @@ struct Observed {
   std::uint64_t signature = 0;
   std::chrono::microseconds cpu{0};
   std::chrono::milliseconds slept{0};
-  std::uint64_t memory = 0;  // The most that was seen in use.
   bool read_input = false;
   unsigned start = STARTED_FRESH;
   std::vector<std::string> loaded;  // These two come with RUN_TRACED.

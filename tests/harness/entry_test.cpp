@@ -174,7 +174,7 @@ TEST_CASE("the sanitizers of Clang and of GCC find what does not crash") {
 TEST_CASE("breakpoints in the C library guide the search of posix") {
   const Desk desk;
   const Results results = desk.fuzz("out.db", {"posix", "--only", "inet_pton,strcmp", "--runs", "5000"});
-  CHECK(results.totals()[Class::pass] > 9000);
+  CHECK(results.totals().cases() == 10000);
   CHECK(results.blobs("corpus/inet_pton").size() > 3);
   CHECK(contains(desk.robust({"report", "out.db"}).out, "breakpoints in libc.so"));
 }

@@ -1,7 +1,6 @@
 #include "typevalues/streams/grammar.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -42,10 +41,6 @@ std::optional<char> byte_named(std::string_view name) {
 }
 
 }  // namespace
-
-bool names_toml_file(const std::string& name) {
-  return strcasecmp(fs::path(name).extension().c_str(), ".toml") == 0;
-}
 
 class Grammar::Expansion {
  public:

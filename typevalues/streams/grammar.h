@@ -15,9 +15,6 @@ namespace robust {
 
 class Toml;
 
-// Whether a grammar or a suite is named by its file, and so is not a built-in one.
-bool names_toml_file(const std::string& name);
-
 class Grammar {
  public:
   // `name` is a .toml file, or a grammar in the folder `built_in`.

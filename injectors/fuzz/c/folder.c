@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "observation.h"
 #include "tasks.h"
 
 // A file or folder that each run must find as it is. Any change shows in its size, its mode or its time,
@@ -26,7 +27,6 @@ struct input {
   struct stat placed;
 };
 
-static const struct timespec long_ago[2] = {{.tv_sec = 1000000000}, {.tv_sec = 1000000000}};
 static struct kept* kept;
 static size_t kept_count;
 static char** roots;

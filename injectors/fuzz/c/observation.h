@@ -2,8 +2,14 @@
 #pragma once
 
 #include <stdint.h>
+#include <time.h>
 
 #include "../../c/tracing.h"
+
+#ifndef __cplusplus
+// The times that a run's files are given, so that any use of one shows.
+static const struct timespec long_ago[2] = {{.tv_sec = 1000000000}, {.tv_sec = 1000000000}};
+#endif
 
 struct run_limits {
   uint64_t memory;       // Bytes in use by all its processes.
@@ -29,5 +35,4 @@ struct run_observation {
   struct crash crash;
   uint32_t cpu_us;
   uint32_t slept_ms;
-  uint64_t memory;  // The most that was seen in use.
 };

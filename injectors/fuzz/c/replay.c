@@ -19,7 +19,6 @@
 
 enum { FIXED = 0, STILL_THERE = 1, CANNOT_TELL = 125 };
 
-static const struct timespec long_ago[2] = {{.tv_sec = 1000000000}, {.tv_sec = 1000000000}};
 static struct output errors;
 
 static void on_tick(void) { trim_output(&errors); }

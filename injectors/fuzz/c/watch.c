@@ -110,7 +110,6 @@ static void look(struct run* run) {
   if (run->watchers->ticked != NULL) run->watchers->ticked();
   const struct activity activity = look_at_tasks();
   run->cpu_ns += activity.new_cpu_ns;
-  if (activity.memory > run->seen->memory) run->seen->memory = activity.memory;
   const bool motionless = activity.running == 0 && run->was_asleep && activity.new_cpu_ns == 0;
   run->was_asleep = activity.running == 0;
   const pid_t busiest = activity.running != 0 ? activity.running : run->first;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "injectors/quoting.h"
 #include "typevalues/made_value.h"
 #include "typevalues/random.h"
 
@@ -36,13 +35,10 @@ void collect(const Condition& term, std::vector<const Term*>& terms) {
   for (const Condition& operand : term->operands) collect(operand, terms);
 }
 
-std::set<std::string> strings_in(const Type& type) {
+std::set<std::string> strings_of(const Type& type) {
   std::set<std::string> strings;
   for (const Value& value : type.values) {
-    for (const CToken& token : c_tokens(value.make)) {
-      if (token.text.size() > 2 && token.text.starts_with('"'))
-        strings.insert(c_unescaped(token.text.substr(1, token.text.size() - 2)));
-    }
+    for (const std::string& text : strings_in(value.make)) strings.insert(text.substr(0, MOST_DATA));
   }
   return strings;
 }
@@ -61,7 +57,7 @@ EntryForm::EntryForm(const Contract& contract, Survey& survey, Runner& runner)
     const Type& type = *parameter.type;
     Column& column = columns_.emplace_back();
     if (survey.built().why_left_out(random_key(type)).empty()) column.stream = stream_of(parameter);
-    if (takes_bytes(column.stream)) column.strings = strings_in(type);
+    if (takes_bytes(column.stream)) column.strings = strings_of(type);
     const std::vector<SurveyedValue>& surveyed = survey.of(type, runner).values;
     for (const std::uint16_t number : parameter.values) {
       if (surveyed[number].unusable == Class::pass) column.values.push_back(&surveyed[number]);

@@ -9,7 +9,7 @@
 #include "injectors/fuzz/clang.h"
 #include "injectors/fuzz/code_map.h"
 #include "injectors/fuzz/entry/image.h"
-#include "injectors/fuzz/libfuzzer.h"
+#include "sandbox/memory_file.h"
 
 namespace robust {
 namespace {
@@ -65,7 +65,7 @@ Guidance guidance_for(const LoadedCode& loaded, std::span<const Contract> contra
     }
   }
   const entry_code code{image.add(modules), image.add_words(clues), image.add_words(words)};
-  guidance.code = file_with(image.with(code));
+  guidance.code = memory_file("code", image.with(code));
   return guidance;
 }
 

@@ -1,4 +1,5 @@
 #include "injectors/fuzz/entry/slice.h"
+#include "sandbox/memory_file.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -67,16 +68,17 @@ SliceOutcome search_slice(const EntryPoint& entry, const Launch& launch, const G
   const auto tally = std::make_unique<entry_tally>();
   tally->lethal_count = static_cast<std::uint32_t>(order.lethal.size());
   std::ranges::copy(order.lethal, tally->lethal);
-  const Descriptor tally_file = file_with({reinterpret_cast<const char*>(tally.get()), sizeof *tally});
+  const Descriptor tally_file =
+      memory_file("tally", {reinterpret_cast<const char*>(tally.get()), sizeof *tally});
   checked(ftruncate(tally_file.get(), sizeof *tally + MOST_KINDS * sizeof(call_kind)), "cannot make a tally");
   const Descriptor plan =
-      file_with(form.plan({.seed = order.seed,
-                           .most_calls = order.most_calls,
-                           .slice_ms = in_milliseconds(order.time),
-                           .most_ms = in_milliseconds(order.most_time),
-                           .cpu_ms = in_milliseconds(order.timeout),
-                           .is_sanitized = entry.instrumentation.is_sanitized()},
-                          order.number == 0 ? form.usual_call() : form.any_settings(order.seed)));
+      memory_file("plan", form.plan({.seed = order.seed,
+                                     .most_calls = order.most_calls,
+                                     .slice_ms = in_milliseconds(order.time),
+                                     .most_ms = in_milliseconds(order.most_time),
+                                     .cpu_ms = in_milliseconds(order.timeout),
+                                     .is_sanitized = entry.instrumentation.is_sanitized()},
+                                    order.number == 0 ? form.usual_call() : form.any_settings(order.seed)));
   Command command = search_command(launch, guidance, order);
   command.descriptors = {
       {TALLY_FILE, tally_file.get()}, {PLAN_FILE, plan.get()}, {CODE_FILE, guidance.code.get()}};
