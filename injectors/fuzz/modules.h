@@ -8,7 +8,7 @@ namespace robust {
 
 struct LoadedModule {
   std::string inside;
-  fs::path host;
+  std::filesystem::path host;
   bool is_named = false;
 };
 

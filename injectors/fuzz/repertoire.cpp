@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "injectors/fuzz/delivery.h"
 #include "typevalues/streams/fuzz_stream.h"
 #include "typevalues/streams/mutation.h"
 
