@@ -23,7 +23,9 @@ foreach(folder typevalues targets sandbox classifiers injectors reports harness 
   endif()
 endforeach()
 
-# The one benchmark that needs more than the command line. tests/bench/goals.py builds it.
+# For the benchmarks that need more than the command line, which build them.
+add_executable(bench_tenfold EXCLUDE_FROM_ALL bench/tenfold.cpp)
+target_link_libraries(bench_tenfold PRIVATE reports)
 add_executable(bench_goals EXCLUDE_FROM_ALL bench/goals.cpp)
 target_link_libraries(bench_goals PRIVATE injectors)
 target_compile_options(bench_goals PRIVATE -O1)
