@@ -12,6 +12,7 @@
 #include "harness/subcommands.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
+#include "sandbox/elf_file.h"
 #include "sandbox/features.h"
 #include "sandbox/files.h"
 #include "sandbox/sandbox.h"
@@ -102,6 +103,27 @@ std::string try_compiler() {
   return require(compiled.status == 0, version_of("cc"), first_line(compiled.err));
 }
 
+std::string try_libclang() {
+  const TemporaryFolder folder;
+  write_file(folder / "trial.h", "#include <stddef.h>\nsize_t strlen(const char* text);\n");
+  const ToolOutput imported =
+      run_tool({fs::read_symlink("/proc/self/exe"), "import", "trial.h", "--lib", "c", "-o", "trial.toml"},
+               folder.path());
+  return require(imported.status == 0, "available", first_line(imported.err));
+}
+
+// In Debian, libclang-19.so.19 is in libclang1-19, and its own headers are in libclang-common-19-dev.
+Lines libclang_remedy() {
+  constexpr std::string_view stem = "libclang-";
+  const ElfFile importer = read_elf(find_own_program("robust-import").value_or("")).value_or(ElfFile{});
+  for (const std::string& name : importer.needed) {
+    if (!name.starts_with(stem)) continue;
+    return {fmt::format("sudo apt-get install libclang1-{0} libclang-common-{0}-dev",
+                        name.substr(stem.size(), name.find('.') - stem.size()))};
+  }
+  return {"install robust again"};
+}
+
 std::string try_cache() {
   const TemporaryFolder trial(cache_folder());
   return cache_folder();
@@ -141,6 +163,7 @@ std::vector<Check> checks(const std::string& machine) {
        {"use Linux 5.19 or later, with landlock in lsm= on its command line",
         "in a container whose filter refuses it: --security-opt seccomp=unconfined"}},
       {"compiler", try_compiler, "", {"sudo apt-get install gcc libc6-dev"}},
+      {"libclang", try_libclang, "`import` cannot run", libclang_remedy()},
       {"cache", try_cache, "", {"set XDG_CACHE_HOME to a writable folder"}},
       {"jobs", describe_capacity, "", {}},
       {"syscall dispatch",

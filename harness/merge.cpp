@@ -3,6 +3,7 @@
 
 #include "harness/subcommands.h"
 #include "injectors/quoting.h"
+#include "reports/database.h"
 #include "reports/merging.h"
 #include "reports/output.h"
 #include "reports/text.h"
@@ -17,7 +18,7 @@ struct MergeOptions {
   bool partial = false;
 };
 
-std::string merged_image(const MergeOptions& options) {
+void write_merged(const MergeOptions& options) {
   for (const std::string& shard : options.shards) {
     std::error_code absent;
     if (std::filesystem::equivalent(shard, options.output, absent)) {
@@ -28,12 +29,14 @@ std::string merged_image(const MergeOptions& options) {
   if (const std::string gaps = gaps_in(shards); !gaps.empty() && !options.partial) {
     throw std::runtime_error(gaps + " (--partial merges what there is)");
   }
-  return merged(shards);
+  Database whole;
+  merge_into(whole, shards);
+  publish_results(options.output, whole.image(), options.overwrite);
 }
 
 int merge(const MergeOptions& options) {
   check_room_for_results(options.output, options.overwrite);
-  publish_results(options.output, merged_image(options), options.overwrite);
+  write_merged(options);
   print_text(summary_text(Results(options.output), shell_word(options.output)));
   return 0;
 }

@@ -69,6 +69,11 @@ void Query::bind(int place, Bytes bytes) {
 
 Database::Database() : path_("the new results"), connection_(nullptr, sqlite3_close_v2) {
   connect(":memory:", SQLITE_OPEN_READWRITE);
+  // That keeps it in one piece, so image() copies nothing. SQLite allocates no piece of 2 GB.
+  check(sqlite3_deserialize(connection_.get(), "main", nullptr, 0, 0,
+                            SQLITE_DESERIALIZE_RESIZEABLE | SQLITE_DESERIALIZE_FREEONCLOSE));
+  sqlite3_int64 most_bytes = 2000 << 20;
+  check(sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_SIZE_LIMIT, &most_bytes));
   const std::string script = fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
                                          application_id, format, embedded::schema_sql);
   check(sqlite3_exec(connection_.get(), script.c_str(), nullptr, nullptr, nullptr));
@@ -150,12 +155,10 @@ bool Database::is_busy() const { return sqlite3_errcode(connection_.get()) == SQ
 
 void Database::fail() const { check(sqlite3_errcode(connection_.get())); }
 
-std::string Database::image() const {
+std::string_view Database::image() const {
   sqlite3_int64 size = 0;
-  const std::unique_ptr<unsigned char, void (*)(void*)> bytes(
-      sqlite3_serialize(connection_.get(), "main", &size, 0), sqlite3_free);
-  if (!bytes) check(SQLITE_NOMEM);
-  return {reinterpret_cast<const char*>(bytes.get()), static_cast<size_t>(size)};
+  const unsigned char* bytes = sqlite3_serialize(connection_.get(), "main", &size, SQLITE_SERIALIZE_NOCOPY);
+  return {reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)};
 }
 
 void Database::damaged(std::string_view how) const {

@@ -65,7 +65,7 @@ class Database {
   bool is_busy() const;
   void fail() const;
 
-  std::string image() const;  // The bytes of the whole file.
+  std::string_view image() const;  // The bytes of one in memory, until it changes.
   [[noreturn]] void damaged(std::string_view how) const;
 
  private:

@@ -42,7 +42,8 @@ void add_cases(Database& into, const Results& shard) {
       tables::add_untried(into, name, kind.first, kind.second, cases);
   }
   const std::map<std::string, tables::Rank> ranks = tables::ranks(shard.database());
-  for (Finding& finding : tables::findings(shard.database(), tables::Conditions::as_given)) {
+  // A copy, so that only one reproducer is in memory at a time.
+  for (Finding finding : tables::findings(shard.database(), tables::Conditions::as_given)) {
     finding.reproducer = shard.reproducer(finding.id);
     tables::add_finding(into, finding, ranks.at(finding.id));
   }
@@ -97,11 +98,10 @@ std::string gaps_in(const std::vector<Results>& shards) {
   return gaps.size() == 2 ? gaps[0] + "; " + gaps[1] : listed(gaps, 1);
 }
 
-std::string merged(const std::vector<Results>& shards) {
+void merge_into(Database& into, const std::vector<Results>& shards) {
   const ByIndex ordered = by_index(shards);
   RunDescription whole = ordered.begin()->second->run();
   whole.shard = {};
-  Database into;
   into.run("BEGIN");
   tables::put_description(into, whole);
   for (const auto& [index, shard] : ordered) {
@@ -112,7 +112,6 @@ std::string merged(const std::vector<Results>& shards) {
   tables::conclude(into);
   tables::put_finished(into, gaps_in(shards).empty());
   into.run("COMMIT");
-  return into.image();
 }
 
 }  // namespace robust

@@ -52,8 +52,10 @@ Output::~Output() {
 }
 
 Output& Output::operator<<(std::string_view text) {
-  buffer_ += text;
-  if (buffer_.size() >= buffer_size) drain();
+  for (size_t at = 0; at < text.size(); at += buffer_size) {
+    buffer_ += text.substr(at, buffer_size);
+    if (buffer_.size() >= buffer_size) drain();
+  }
   return *this;
 }
 

@@ -26,6 +26,11 @@ function(read_package_list name variable)
   set(${variable} ${joined} PARENT_SCOPE)
 endfunction()
 read_package_list(run CPACK_DEBIAN_PACKAGE_DEPENDS)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, libclang-rt-dev, musl-tools, mmdebstrap, qemu-system-x86 | qemu-system-arm")
+if(clang_include MATCHES "/llvm-([0-9]+)/")
+  set(llvm ${CMAKE_MATCH_1})
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-common-${llvm}-dev")  # libclang's own stddef.h.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-${llvm}, libclang-rt-${llvm}-dev")  # For fuzzing functions.
+endif()
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "musl-tools, mmdebstrap, qemu-system-x86 | qemu-system-arm")
 
 include(CPack)

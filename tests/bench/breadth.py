@@ -56,7 +56,7 @@ class Inputs:
 
     @cached_property
     def finding(self):
-        return next(each["id"] for each in _runs.report(self.results)["findings"] if each["defect"])
+        return re.search(r"^accept (\w+)", self.accepted.read_text(), re.M)[1]
 
     @cached_property
     def accepted(self):

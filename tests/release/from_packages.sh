@@ -10,6 +10,9 @@ three_jobs() {
   echo 'int getchar(void); int main(void) { if (getchar() > 100) __builtin_trap(); }' |
     cc -w -x c - -o parser
   mkdir files
+  printf '#include <stddef.h>\n#include <stdio.h>\nint dup(int fd);\n' >dup.h
+  robust import dup.h --lib ./libdup.so -o dup.toml
+  robust run dup.toml
   robust run posix --only dup --preload ./libdup.so -o run.db
   robust fuzz --runs 200 -o fuzz.db -- ./parser
   robust inject --dir files -o inject.db -- sh -c 'echo text 2>/dev/null >out; exit 0'
