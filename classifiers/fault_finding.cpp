@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "classifiers/program_site.h"
 
@@ -25,7 +26,13 @@ std::string call_phrase(const FaultPlace& place) {
 }
 
 std::string fault_phrase(const FaultPlace& place, const Fault& fault) {
-  const std::string call = call_phrase(place);
+  if (fault.operation == Operation::call)
+    return fault.guess && fault.error == 0 && errno_named(fault.name) != 0
+               ? place.call + " fails"
+               : fmt::format("{} fails with {}", place.call, fault.name);
+  const std::string call = fault.function.empty()
+                               ? call_phrase(place)
+                               : fmt::format("{} during {}", name_of(fault.operation), fault.function);
   switch (fault.effect) {
     case Effect::write_part_and_fill_disk: return call + " is cut short by a full disk";
     case Effect::transfer_part: return call + " moves only a part";
@@ -49,20 +56,28 @@ Finding fault_finding(const std::string& target, const FaultPlace& place, const 
   const ProgramSite site = crashed ? crash_site(*crash) : site_in(place.stack);
   std::string broken;
   if (is_corruption(fault.effect)) {
-    broken = fmt::format("{} {}", fault.effect >= Effect::flip_register ? fault.name : place.call,
-                         verdict.outcome);
+    broken = fmt::format("{} {}", flips_bit(fault.effect) ? fault.name : place.call, verdict.outcome);
   } else if (crashed) {
-    broken = fmt::format("{} {} in {}", fault.family, verdict.outcome, lasting_name(site));
+    broken = fmt::format("{} {} in {}", fault.function.empty() ? fault.family : fault.function,
+                         verdict.outcome, lasting_name(site));
+  } else if (!fault.function.empty()) {
+    broken =
+        fmt::format("{} {} {} in {}", place.program, fault.function, verdict.outcome, lasting_name(site));
   } else {
     broken = fmt::format("{} {} {} {} in {}", place.program, name_of(place.operation), name_of(place.medium),
                          verdict.outcome, lasting_name(site));
   }
+  if (fault.guess) broken += ", guessed";
   Finding finding{finding_id(target, verdict.graded, verdict.excuse.empty() ? broken : broken + ", excused"),
                   target, verdict.graded, verdict.excuse.empty(), 1};
   finding.when = fault_phrase(place, fault);
   if (!place.program.empty() && place.program != target) finding.when += " in " + place.program;
   finding.detail = verdict.detail;
   finding.excuse = verdict.excuse;
+  if (fault.guess && std::exchange(finding.defect, false)) {
+    finding.suspected = true;
+    finding.excuse = fmt::format("it rests on a guess: that {} can fail so", fault.function);
+  }
   if (crashed || !place.stack.empty()) finding.site = site.shown;
   if (!place.stack.empty()) finding.stack = "at the fault:\n" + stack_text(place.stack);
   if (crashed) finding.stack += "at the crash:\n" + stack_text(crash->stack);

@@ -37,8 +37,7 @@ FaultVerdict classify_service(const std::optional<FileContent>& answer, const Se
   if (!is_failure(verdict.graded)) return verdict;
   if (is_corruption(fault.effect)) verdict.excuse = "the server is not at fault for corruption from outside";
   // The lack lasts until the restart, so the server may be right to turn clients away.
-  const bool lasts = fault.effect == Effect::fill_disk || fault.effect == Effect::write_part_and_fill_disk ||
-                     fault.effect == Effect::exhaust_memory;
+  const bool lasts = fills_disk(fault.effect) || fault.effect == Effect::exhaust_memory;
   if (lasts && verdict.graded == Class::restart) verdict.excuse = "the fault lasted until the restart";
   return verdict;
 }

@@ -180,6 +180,13 @@ std::optional<FaultVerdict> judge_data(const FaultReference& reference, const Fa
                       fmt::format("the check fails ({}), and {}", quoted_line(run.check->says), ending)};
 }
 
+bool names_fault(const std::string& message, const Fault& fault) {
+  // Programs know deflateInit_ by the name of its macro.
+  const std::string function = fault.function.substr(0, fault.function.find_last_not_of('_') + 1);
+  return names_error(message, fault.error) ||
+         (!function.empty() && message.find(function) != std::string::npos);
+}
+
 std::optional<FaultVerdict> judge_survival(const FaultReference& reference, ProgramRun program,
                                            const Fault& fault, const std::string& message) {
   if (reference.run().program.crash && program.crash && (program.crash->in_child || program.crash->caught))
@@ -198,7 +205,7 @@ std::optional<FaultVerdict> judge_survival(const FaultReference& reference, Prog
   FaultVerdict verdict{Class::abort, seen.outcome, seen.detail, seen.excuse};
   const bool on_purpose = program.crash && program.crash->signal == SIGABRT &&
                           !is_in_allocator(*program.crash) && !sanitizer_report(program.errors);
-  if (on_purpose && names_error(message, fault.error) && message.find("ssertion") == std::string::npos) {
+  if (on_purpose && names_fault(message, fault) && message.find("ssertion") == std::string::npos) {
     verdict.excuse = "the program handled the fault: it aborts on purpose, with " + quoted_line(message);
   }
   return verdict;

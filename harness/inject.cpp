@@ -51,13 +51,36 @@ Note sampling_note(const Plan& plan, const Trace& trace) {
   return note;
 }
 
+std::string spared_text(const Plan& plan) {
+  std::vector<std::string> all;
+  std::vector<std::string> guessed;
+  for (const auto& [function, has_guess] : plan.spared) {
+    all.push_back(function);
+    if (has_guess) guessed.push_back(function);
+  }
+  std::string text = fmt::format(
+      "the calls of {} needed nothing that could fail, and no contract gives them a certain error",
+      listed(all, 8));
+  if (!guessed.empty()) text += fmt::format("; --guesses makes {} fail all the same", listed(guessed, 8));
+  return text;
+}
+
+std::string why_no_cases(const Plan& plan, const Trace& trace, const FaultModel& model) {
+  if (!plan.spared.empty()) return spared_text(plan);
+  if (!trace.visits.empty()) return "no fault is possible at the calls that are selected";
+  return model.of_suite
+             ? "the command calls none of the suite's functions in a shared library"
+             : "the command makes no call that these faults apply to (I/O counts only in its folder, the "
+               "temporary folder, stdin and stdout)";
+}
+
 // From the results, since some cases may be of before a --resume.
 Note outcome_note(const Results& results, const std::string& target, const std::vector<std::string>& outcomes,
                   const Plan& plan) {
   std::map<std::uint64_t, std::string> rows;
   for (const FaultCase& one : plan.cases) {
     const Fault& fault = one.injection.fault;
-    rows[one.number] = fault.effect >= Effect::flip_register ? fault.name : fault.family;
+    rows[one.number] = flips_bit(fault.effect) ? fault.name : fault.family;
   }
   std::map<std::string, std::map<std::string, std::uint64_t>> counts;
   for (const Batch& batch : results.batches(target)) {
@@ -101,12 +124,8 @@ class Job {
     plan_ = options.flips.empty() ? plan_sweep(rig_.setup().model, experiment_->trace,
                                                experiment_->second_history, options.selection, seed)
                                   : plan_flips(experiment_->trace, options.flips, options.runs, seed);
-    if (plan_.cases.empty()) {
-      throw std::runtime_error(experiment_->trace.visits.empty()
-                                   ? "the command makes no call that these faults apply to (I/O counts only "
-                                     "in its folder, the temporary folder, stdin and stdout)"
-                                   : "no fault is possible at the calls that are selected");
-    }
+    if (plan_.cases.empty())
+      throw std::runtime_error(why_no_cases(plan_, experiment_->trace, rig_.setup().model));
   }
 
   int run() {
@@ -170,6 +189,7 @@ class Job {
     FaultPlace place = one.place;
     place.stack = judged.stack;
     Finding finding = fault_finding(target_, place, one.injection.fault, judged.verdict, judged.crash);
+    if (!judged.answered.empty()) finding.detail += fmt::format("; {} {}", place.call, judged.answered);
     finding.example = case_name(one);
     return finding;
   }
@@ -179,6 +199,10 @@ class Job {
     run.settings["the input"] = fmt::format("{:016x}", reproducers.digest());
     run.system.sandbox = sandbox_kind();
     run.system.loaded = {{rig_.program().executable, build_id(rig_.program().executable)}};
+    if (const auto& component = rig_.subject().component) {
+      for (const auto& library : component->libraries())
+        run.system.loaded.push_back({std::filesystem::canonical(library), build_id(library)});
+    }
     run.targets = {{target_}};
     return run;
   }
@@ -190,6 +214,7 @@ class Job {
                                               listed(unstable, 8))});
     }
     if (!plan_.sampled.empty()) store.put_note(sampling_note(plan_, experiment_->trace));
+    if (!plan_.spared.empty()) store.put_note({"Spared", spared_text(plan_)});
     if (const auto outcomes = experiment_->outcomes(); !outcomes.empty()) {
       store.flush();
       store.put_note(outcome_note(Results(campaign.path()), target_, outcomes, plan_));

@@ -195,7 +195,7 @@ class Sweep : public CommandExperiment {
       }
       earlier = std::move(again);
     }
-    return {classify(earlier, one), stack, earlier.run.program.crash};
+    return {classify(earlier, one), stack, earlier.run.program.crash, earlier.answered};
   }
 
   std::map<Key, Judged> confirmed_;

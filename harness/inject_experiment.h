@@ -14,6 +14,7 @@ struct Judged {
   FaultVerdict verdict;
   ProgramStack stack;  // At the fault.
   std::optional<ProgramCrash> crash;
+  std::string answered;  // As in Reply.
 };
 
 struct Conditions {

@@ -42,6 +42,16 @@ fs::path existing_folder(const fs::path& path) {
   return folder;
 }
 
+// A word of the shell. The suite itself comes first, as its headers and libraries may lie beside it.
+std::string bundled_suite(const std::string& name, const Component& component,
+                          std::map<std::string, std::string>& files) {
+  if (component.files().empty()) return shell_word(name);
+  for (const fs::path& file : component.files())
+    files["suite" + fs::canonical(file).string()] = read_file(file);
+  return fmt::format(R"sh("$([ -e {0} ] || printf %s "$here/suite"; printf %s {0})")sh",
+                     shell_word(fs::canonical(name).string()));
+}
+
 std::string joined(const auto& items) { return fmt::format("{}", fmt::join(items, ",")); }
 
 }  // namespace
@@ -74,6 +84,11 @@ void InjectOptions::declare(Options& options) {
   };
   options.custom("--sample", "N|all", read_sample, "The calls to try at a site that makes many (default: 8)");
   options.text("--scenario", "NAME|FILE", scenario, "Test a service: redis, nginx, or a .toml file");
+  options.text("--suite", "FILE", suite,
+               "Make the calls of this suite's functions fail: `posix`, or a .toml file");
+  options.list("--only", "GLOB,...", only, "Only these functions of the suite");
+  options.flag("--guesses", selection.guesses,
+               "Also return errors that the suite only guesses; findings are then suspected");
   options.list("--flips", "PLACE,...", flips,
                "Flip bits in registers, memory or disk, in place of the sweep");
   options.count("--runs", runs, "Bit flips in each place (default: 200)");
@@ -102,6 +117,10 @@ Subject InjectOptions::load_subject() {
                        selection.last_occurrence;
   if (!flips.empty() && selects)
     throw std::runtime_error("--flips picks its own moments: calls cannot be selected for it");
+  if (suite.empty() && (!only.empty() || selection.guesses))
+    throw std::runtime_error("--only and --guesses need a --suite");
+  if (!suite.empty() && !(scenario.empty() && flips.empty()))
+    throw std::runtime_error("--suite is for the sweep of a command, not for --scenario or --flips");
   if (runs == 0 || runs > most_runs)
     throw std::runtime_error(fmt::format("--runs must be from 1 to {}", most_runs));
   if (campaign.timeout.count() == 0) throw std::runtime_error("--timeout must be more than 0");
@@ -122,8 +141,14 @@ Subject InjectOptions::load_subject() {
   } else if (folder.empty()) {
     folder = ".";
   }
-  if (families.empty()) families = {"io"};
+  if (families.empty())
+    families = suite.empty() ? std::vector<std::string>{"io"} : std::vector<std::string>{"io", "memory"};
   subject.model = load_fault_model(fault_data(), families);
+  if (!suite.empty()) {
+    subject.component = std::make_shared<const Component>(suite, only, data_folder());
+    std::ranges::copy(subject.component->functions(), std::back_inserter(subject.model.calls));
+    subject.model.of_suite = true;
+  }
   if (!folder.empty()) subject.folder = existing_folder(folder);
   subject.place = !place.empty()    ? fs::weakly_canonical(fs::absolute(place))
                   : !folder.empty() ? subject.folder
@@ -145,6 +170,9 @@ Subject InjectOptions::load_subject() {
 std::map<std::string, std::string> InjectOptions::settings() const {
   std::map<std::string, std::string> all{
       {"--faults", joined(families)},
+      {"--suite", suite},
+      {"--only", joined(only)},
+      {"--guesses", selection.guesses ? "yes" : ""},
       {"--check", check},
       {"--status", status == 0 ? "" : std::to_string(status)},
       {"--ignore", joined(ignored)},
@@ -179,6 +207,9 @@ ReproducerWriter InjectOptions::reproducer_writer(const Rig& rig,
         ? bundle("--faults", "faults/" + fs::path(family).filename().string(), read_file(family))
         : pass_on("--faults", family);
   }
+  if (subject.component) words.push_back("--suite " + bundled_suite(suite, *subject.component, files));
+  for (const std::string& glob : only) pass_on("--only", glob);
+  if (selection.guesses) words.emplace_back("--guesses");
   for (const std::string& glob : ignored) pass_on("--ignore", glob);
   for (const std::string& variable : subject.environment) pass_on("--env", variable);
   for (const fs::path& path : subject.readable) pass_on("--read", path);

@@ -19,6 +19,8 @@ struct InjectOptions {
   std::vector<std::string> command;
   std::string program;
   std::string scenario;
+  std::string suite;
+  std::vector<std::string> only;
   std::string folder;
   std::string place;
   std::string input;

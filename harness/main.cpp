@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
       {"stream", "Write one random stream, as the original `fuzz` did", declare_stream},
       {"inject", "Make a program's system calls fail, and see whether it copes", declare_inject},
       {"harden", "Build a wrapper that refuses the calls that would crash or hang", declare_harden},
+      {"observe", "Build a wrapper that logs calls into a library and checks their contracts", declare_observe},
       {"report", "Render results as text, HTML, JSON, CSV, JUnit or TAP", declare_report},
       {"show", "Show one finding: cause, clause, example and source", declare_show},
       {"repro", "Write a finding's reproducer", declare_repro},

@@ -12,6 +12,7 @@ Action declare_fuzz(Options& options);
 Action declare_stream(Options& options);
 Action declare_inject(Options& options);
 Action declare_harden(Options& options);
+Action declare_observe(Options& options);
 Action declare_report(Options& options);
 Action declare_show(Options& options);
 Action declare_repro(Options& options);

@@ -104,9 +104,7 @@ int signal_for(const Fault& fault, const Visit& visit) {
 bool is_possible(const Fault& fault, const Visit& visit) {
   if (fault.first_use && !visit.first_use) return false;
   if (interrupts(fault.effect)) return signal_for(fault, visit) != 0;
-  const bool needs_data = fault.effect == Effect::write_part_and_fill_disk ||
-                          fault.effect == Effect::transfer_part || fault.effect == Effect::lose_data;
-  return visit.has_data || !needs_data;
+  return visit.has_data || !needs_data(fault.effect);
 }
 
 class SweepPlanner {
@@ -120,7 +118,8 @@ class SweepPlanner {
         names_(name_series(model, trace, again, selection)) {}
 
   Plan plan() {
-    std::map<std::tuple<std::string, std::uint32_t, Operation, Medium, std::uint32_t>, Visits> sites;
+    std::map<std::tuple<std::string, std::uint32_t, Operation, Medium, std::uint32_t, std::uint64_t>, Visits>
+        sites;
     const bool picks = !selection_.occurrences.empty() || selection_.last_occurrence;
     for (const Visit& visit : trace_.visits) {
       const SeenSeries& seen = trace_.series[visit.series];
@@ -128,18 +127,20 @@ class SweepPlanner {
       const bool is_picked = selection_.occurrences.contains(visit.occurrence) ||
                              (selection_.last_occurrence && visit.occurrence == named.last);
       if (!named.selected || (picks && !is_picked)) continue;
-      const auto possible = [&](const Fault& fault) {
-        return applies_to(fault, seen.series.operation, seen.medium) && is_possible(fault, visit);
-      };
-      if (std::ranges::any_of(model_.faults, possible))
-        sites[{seen.program, seen.series.call, seen.series.operation, seen.medium, visit.site}].push_back(
-            &visit);
+      const std::vector<Option> options = options_at(visit);
+      if (model_.calls[seen.series.call].reports_failure) plan_.spared[named.call] |= visit.own_errors != 0;
+      if (options.empty()) continue;
+      // Of a function's calls from one place, the few that write or allocate must not be lost in the sample.
+      sites[{seen.program, seen.series.call, seen.series.operation, seen.medium, visit.site,
+             visit.inner_faults}]
+          .push_back(&visit);
     }
     std::map<const Visit*, bool> chosen;  // In the order of the run, with whether each is its site's first.
     for (const auto& [site, visits] : sites) {
       const Visits sample = sample_of(visits, names_, selection_, seed_);
       for (const Visit* visit : sample) chosen[visit] = picks || visit == visits.front();
       const NamedSeries& first = names_[visits.front()->series];
+      plan_.spared.erase(first.call);
       if (sample.size() < visits.size())
         plan_.sampled.push_back({std::get<0>(site), first.call, first.path, visits.size(), sample.size()});
     }
@@ -149,23 +150,51 @@ class SweepPlanner {
   }
 
  private:
-  void add_cases(const Visit& visit, bool is_first) {
+  // A fault that is possible at a point, with its place among the model's, or among the function's errors.
+  struct Option {
+    const Fault* fault;
+    std::uint32_t index;
+  };
+
+  std::vector<Option> options_at(const Visit& visit) const {
     const SeenSeries& seen = trace_.series[visit.series];
-    const CallShape& call = model_.calls[seen.series.call];
-    for (const Fault& fault : model_.faults) {
-      if (!applies_to(fault, seen.series.operation, seen.medium) || !is_possible(fault, visit)) continue;
-      if (!corrupts_argument(fault.effect)) {
-        add_case(visit, fault, 0, fault.name);
+    const std::vector<Fault>& errors = model_.calls[seen.series.call].errors;
+    std::vector<Option> options;
+    for (std::uint32_t i = 0; i < errors.size(); ++i) {
+      if ((visit.own_errors >> i & 1) != 0 && (selection_.guesses || !errors[i].guess))
+        options.push_back({&errors[i], i});
+    }
+    for (std::uint32_t i = 0; i < model_.faults.size(); ++i) {
+      const Fault& fault = model_.faults[i];
+      if (model_.of_suite
+              ? i < 64 && (visit.inner_faults >> i & 1) != 0
+              : applies_to(fault, seen.series.operation, seen.medium) && is_possible(fault, visit))
+        options.push_back({&fault, i});
+    }
+    return options;
+  }
+
+  void add_cases(const Visit& visit, bool is_first) {
+    const CallShape& call = model_.calls[trace_.series[visit.series].series.call];
+    for (const Option& option : options_at(visit)) {
+      const Fault& fault = *option.fault;
+      if (fault.operation == Operation::call) {
+        add_case(visit, option, option.index, fault.name);
+      } else if (model_.of_suite) {
+        add_case(visit, option, 0, fmt::format("{}_{}", name_of(fault.operation), fault.name));
+      } else if (!corrupts_argument(fault.effect)) {
+        add_case(visit, option, 0, fault.name);
       } else if (is_first) {
         for (std::uint32_t argument = 0; argument < call.arguments.size(); ++argument) {
-          add_case(visit, fault, argument, fmt::format("argument_{}_{}", argument + 1, fault.name));
+          add_case(visit, option, argument, fmt::format("argument_{}_{}", argument + 1, fault.name));
         }
       }
     }
   }
 
-  void add_case(const Visit& visit, const Fault& fault, std::uint32_t argument,
+  void add_case(const Visit& visit, const Option& option, std::uint32_t argument,
                 const std::string& fault_name) {
+    const Fault& fault = *option.fault;
     if (!selects(selection_.faults, fault_name)) return;
     const SeenSeries& seen = trace_.series[visit.series];
     const NamedSeries& named = names_[visit.series];
@@ -180,7 +209,8 @@ class SweepPlanner {
         .occurrence = visit.occurrence,
         .site = hash_of(seen.program + named.call + fault_name, visit.site)};
     if (trace_.of_service) one.name.emplace_back("phase", seen.series.serving ? "serving" : "starting");
-    give_number(one, static_cast<std::uint64_t>(&fault - model_.faults.data()));
+    if (model_.of_suite) one.injection.fault.function = named.call;
+    give_number(one, option.index);
     one.injection.random = hash_of(case_name(one), seed_);
     if (numbers_.insert(one.number).second) plan_.cases.push_back(std::move(one));
   }

@@ -1,6 +1,7 @@
 // Which faults to inject where, given the fault points of a fault-free run.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct Selection {
   std::vector<std::string> faults;
   std::set<std::uint32_t> occurrences;
   bool last_occurrence = false;
+  bool guesses = false;               // Errors that a suite's function is only guessed to give, too.
   std::uint64_t sample = 8;           // The points to try of a site that has many; 0 for all.
   std::uint32_t also_occurrence = 0;  // Tried whatever the sample is.
 };
@@ -42,6 +44,8 @@ struct SampledSite {
 struct Plan {
   std::vector<FaultCase> cases;
   std::vector<SampledSite> sampled;
+  // A suite's functions that were called but have no fault, each with whether a guess would give it one.
+  std::map<std::string, bool> spared;
 };
 
 // `again` is the history of a second run, which tells random names from lasting ones.

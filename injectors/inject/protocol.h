@@ -17,7 +17,7 @@ namespace robust::inject {
 inline constexpr int channel_descriptor = 3;
 inline constexpr int image_descriptor = 4;  // Holds the content of every file of the folder, and stdin.
 inline constexpr const char* supervisor_path = "/.robust/inject-supervisor";
-inline constexpr const char* wrapper_path = "/.robust/wrapper.so";
+inline constexpr const char* wrapper_folder = "/.robust/wrappers";
 inline constexpr const char* home_path = "/.robust/home";
 inline constexpr const char* temporary_path = "/tmp";
 
@@ -94,6 +94,9 @@ struct Visit {
   bool first_use = false;                // Of its file, in the whole run.
   std::uint8_t interrupting_signal = 0;  // A signal with a handler that lacks SA_RESTART.
   std::uint8_t handled_signal = 0;       // One with any handler.
+  // Of a suite's function, a bit for each of these that is possible.
+  std::uint32_t own_errors = 0;    // CallShape::errors.
+  std::uint64_t inner_faults = 0;  // FaultModel::faults, during the call.
 };
 
 struct Trace {
@@ -109,7 +112,7 @@ struct Injection {
   Series series;
   std::uint32_t occurrence = 0;
   Fault fault;
-  std::uint32_t argument = 0;  // The one to corrupt.
+  std::uint32_t argument = 0;  // The one to corrupt, or the number of a function's own error.
   int signal = 0;              // The one that interrupts.
   bool signal_only = false;    // Sends the signal but spares the call, to see what the signal alone does.
   std::uint32_t steps = 0;     // Instructions between the call and a bit flip.
@@ -133,6 +136,7 @@ struct Reply {
   bool reached = false;  // The fault was injected.
   std::string flipped;   // Which bit: "bit 3 of rdx".
   ProgramStack stack;    // At the fault.
+  std::string answered;  // What a suite's function made of the fault: "returned Z_ERRNO".
   FaultRun run;
   std::vector<ServiceAttempt> attempts;
   Trace trace;

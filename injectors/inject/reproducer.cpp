@@ -65,8 +65,7 @@ std::string comment_lines(const std::string& text) {
 
 std::string selection_of(const FaultCase& one) {
   const Fault& fault = one.injection.fault;
-  if (fault.effect >= Effect::flip_register)
-    return fmt::format("--flips {} --runs {}", fault.name, one.occurrence);
+  if (flips_bit(fault.effect)) return fmt::format("--flips {} --runs {}", fault.name, one.occurrence);
   std::string words = "--call " + shell_word(one.place.call);
   if (!one.place.path.empty())
     words += " --path=" +

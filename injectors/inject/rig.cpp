@@ -44,10 +44,11 @@ Rig::Rig(Subject given, const fs::path& data)
 
   program_ = show_program(subject_.program.empty() ? subject_.command.front() : subject_.program);
   setup_.command = {program_.path, subject_.command, environment(program_.search_path)};
-  if (std::ranges::any_of(subject_.model.faults,
-                          [](const Fault& fault) { return fault.operation == Operation::malloc; })) {
-    preload_allocator(data);
-  }
+  std::vector<fs::path> wrappers;
+  if (subject_.component) wrappers.push_back(subject_.component->wrapper());
+  if (std::ranges::count(subject_.model.faults, Operation::malloc, &Fault::operation) > 0)
+    wrappers.push_back(build_allocator(data));
+  preload(wrappers);
   if (!subject_.check.empty()) setup_.check = shell_command(subject_.check);
   if (const auto& scenario = subject_.scenario) {
     for (const auto& [path, content] : scenario->files) image_.add_file(path, content);
@@ -111,20 +112,32 @@ std::vector<std::string> Rig::environment(const std::string& search_path) const 
   return variables;
 }
 
-void Rig::preload_allocator(const fs::path& data) {
-  wrapper_folder_ = std::make_unique<TemporaryFolder>();
-  const fs::path library = *wrapper_folder_ / "wrapper.so";
+fs::path Rig::build_allocator(const fs::path& data) {
+  allocator_folder_ = std::make_unique<TemporaryFolder>();
+  fs::path library = *allocator_folder_ / "allocator.so";
   const ToolOutput built =
       run_tool({"cc", "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-nostdlib", "-fno-builtin",
                 "-fno-stack-protector", "-o", library, data / "injectors/inject/c/allocator.c", "-lgcc"});
   if (built.status != 0) throw std::runtime_error("cannot build the allocator's wrapper: " + built.err);
-  fs::permissions(library, fs::perms::others_read | fs::perms::others_exec, fs::perm_options::add);
-  policy_.visible.push_back({library, wrapper_path});
-  std::string preload = fmt::format("LD_PRELOAD={}", wrapper_path);
-  for (const std::string& variable : subject_.environment) {
-    if (name_in(variable) == name_in(preload)) preload += ':' + variable.substr(name_in(variable).size());
+  return library;
+}
+
+void Rig::preload(const std::vector<fs::path>& wrappers) {
+  if (wrappers.empty()) return;
+  constexpr std::string_view name = "LD_PRELOAD=";
+  std::string list;
+  for (const fs::path& wrapper : wrappers) {
+    fs::permissions(wrapper, fs::perms::others_read | fs::perms::others_exec, fs::perm_options::add);
+    for (const Visible& needed : library_files(wrapper)) {
+      if (!fs::equivalent(needed.host, wrapper)) policy_.visible.push_back(needed);
+    }
+    policy_.visible.push_back({wrapper, wrapper_folder / wrapper.filename()});
+    list += ':' + policy_.visible.back().inside.string();
   }
-  set_variable(setup_.command.environment, preload);
+  for (const std::string& variable : subject_.environment) {
+    if (variable.starts_with(name)) list += ':' + variable.substr(name.size());
+  }
+  set_variable(setup_.command.environment, std::string(name) + list.substr(1));
 }
 
 std::string Rig::hidden_path(const Trace& trace, std::string_view complaint) const {

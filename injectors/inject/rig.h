@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "injectors/inject/component.h"
 #include "injectors/inject/folder_image.h"
 #include "sandbox/files.h"
 #include "sandbox/program.h"
@@ -20,6 +21,7 @@ struct Subject {
   std::string check;
   std::optional<Scenario> scenario;
   FaultModel model;
+  std::shared_ptr<const Component> component;  // Null without a suite.
   std::vector<std::string> environment;
   std::vector<std::filesystem::path> readable;
   std::uint64_t memory = 0;
@@ -44,14 +46,15 @@ class Rig {
   Program show_program(const std::string& name);
   Invocation shell_command(const std::string& text);
   std::vector<std::string> environment(const std::string& search_path) const;
-  void preload_allocator(const std::filesystem::path& data);
+  std::filesystem::path build_allocator(const std::filesystem::path& data);
+  void preload(const std::vector<std::filesystem::path>& wrappers);
 
   Subject subject_;
   FolderImage image_;
   Program program_;
   Setup setup_;
   Policy policy_;
-  std::unique_ptr<TemporaryFolder> wrapper_folder_;
+  std::unique_ptr<TemporaryFolder> allocator_folder_;
 };
 
 }  // namespace robust::inject

@@ -219,7 +219,7 @@ Words Interposer::build_words(const WrapperLibrary& library, const fs::path& ste
   // The compiler must neither call a wrapped function of its own accord nor take an argument for not null.
   Words words{"-shared",
               "-fPIC",
-              "-O2",
+              library.optimised ? "-O2" : "-O0",
               "-w",
               "-fvisibility=hidden",
               "-fno-builtin",

@@ -32,6 +32,7 @@ struct WrapperLibrary {
   std::vector<std::filesystem::path> runtime;  // Each .h is included, and each .c is compiled in.
   std::string prelude;                         // C that precedes the wrappers.
   std::map<std::string, WrapperBody> bodies;   // By function.
+  bool optimised = true;                       // That makes the compiler take several times as long.
 };
 
 // The .h and the .c file of each name.

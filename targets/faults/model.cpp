@@ -14,11 +14,11 @@ namespace robust {
 namespace {
 
 // Each in the order of its enumeration.
-constexpr std::array operation_names{"read",     "write",     "open",      "create",  "close",  "sync",
-                                     "truncate", "allocate",  "list",      "look_up", "rename", "remove",
-                                     "make",     "malloc",    "map",       "grow",    "fork",   "thread",
-                                     "execute",  "pipe",      "wait",      "socket",  "bind",   "connect",
-                                     "accept",   "configure", "subscribe", "poll",    "handle", "any"};
+constexpr std::array operation_names{
+    "read",   "write",     "open",      "create", "close", "sync",   "truncate", "allocate",
+    "list",   "look_up",   "rename",    "remove", "make",  "malloc", "map",      "grow",
+    "fork",   "thread",    "execute",   "pipe",   "wait",  "socket", "bind",     "connect",
+    "accept", "configure", "subscribe", "poll",   "call",  "handle", "any"};
 constexpr std::array role_names{
     "source",      "sink",       "descriptor",   "base",   "path",       "new_base", "new_path", "buffer",
     "count",       "vector",     "vector_count", "length", "open_flags", "open_how", "at_flags", "map_flags",
@@ -41,15 +41,6 @@ Enumeration named(const std::string& word, std::span<const char* const> names, c
         fmt::format("unknown {} \"{}\"{}", what, word, suggestion(word, {names.begin(), names.end()})));
   }
   return static_cast<Enumeration>(found - names.begin());
-}
-
-int error_named(const std::string& name, const Toml& place) {
-  constexpr int highest_error = 255;
-  for (int error = 1; error <= highest_error; ++error) {
-    const char* known = strerrorname_np(error);
-    if (known != nullptr && name == known) return error;
-  }
-  place.fail(fmt::format("unknown error \"{}\"", name));
 }
 
 CallShape read_call(const Toml& entry, bool wrapped) {
@@ -82,7 +73,9 @@ Fault read_fault(const Toml& entry, Operation operation, const std::string& fami
   if (moves_part && operation != Operation::read && operation != Operation::write)
     entry.fail("only a read or a write can move a part");
   if (fault.effect != Effect::transfer_part && !is_corruption(fault.effect)) {
-    fault.error = error_named(entry.text("error", fault.name), entry);
+    const std::string name = entry.text("error", fault.name);
+    fault.error = errno_named(name);
+    if (fault.error == 0) entry.fail(fmt::format("unknown error \"{}\"", name));
   }
   return fault;
 }
@@ -122,6 +115,11 @@ bool applies_to(const Fault& fault, Operation operation, Medium medium) {
   return fault.on.empty() || std::ranges::find(fault.on, medium) != fault.on.end();
 }
 
+bool suits_functions(const Fault& fault) {
+  return !fault.first_use && !interrupts(fault.effect) && !is_corruption(fault.effect) &&
+         fault.operation != Operation::grow;  // It is only how malloc fails.
+}
+
 FaultModel load_fault_model(const std::filesystem::path& folder, const std::vector<std::string>& families) {
   FaultModel model;
   const Toml calls = Toml::read(folder / "calls.toml");
@@ -139,8 +137,8 @@ FaultModel load_fault_model(const std::filesystem::path& folder, const std::vect
 }
 
 FaultModel without_idle_calls(FaultModel model) {
-  std::set<Operation> wanted{Operation::read,   Operation::write,  Operation::create, Operation::truncate,
-                             Operation::rename, Operation::remove, Operation::execute};
+  std::set<Operation> wanted{Operation::read,   Operation::write,  Operation::create,  Operation::truncate,
+                             Operation::rename, Operation::remove, Operation::execute, Operation::call};
   for (const Fault& fault : model.faults) {
     wanted.insert(fault.operation);
     if (interrupts(fault.effect)) wanted.insert(Operation::handle);
@@ -156,6 +154,15 @@ FaultModel without_idle_calls(FaultModel model) {
 
 std::vector<std::string> load_caches(const std::filesystem::path& folder) {
   return Toml::read(folder / "outputs.toml").texts("caches");
+}
+
+int errno_named(std::string_view name) {
+  constexpr int highest_error = 255;
+  for (int error = 1; error <= highest_error; ++error) {
+    const char* known = strerrorname_np(error);
+    if (known != nullptr && name == known) return error;
+  }
+  return 0;
 }
 
 std::string_view name_of(Operation operation) { return operation_names.at(static_cast<size_t>(operation)); }

@@ -16,6 +16,7 @@ enum class Operation : std::uint8_t {
   malloc, map, grow,
   fork, thread, execute, pipe, wait,
   socket, bind, connect, accept, configure, subscribe, poll,
+  call,    // Of one of a suite's functions.
   handle,  // Installs a signal handler. It is watched, and never fails.
   any,
 };
@@ -60,18 +61,17 @@ constexpr bool corrupts_argument(Effect effect) {
   return effect >= Effect::zero_argument && effect <= Effect::flip_argument;
 }
 constexpr bool is_corruption(Effect effect) { return effect >= Effect::zero_argument; }
+constexpr bool needs_data(Effect effect) {
+  return effect == Effect::write_part_and_fill_disk || effect == Effect::transfer_part ||
+         effect == Effect::lose_data;
+}
+constexpr bool flips_bit(Effect effect) { return effect >= Effect::flip_register; }
+constexpr bool fills_disk(Effect effect) {
+  return effect == Effect::fill_disk || effect == Effect::write_part_and_fill_disk;
+}
 constexpr bool interrupts(Effect effect) {
   return effect == Effect::interrupt || effect == Effect::interrupt_despite_restart;
 }
-
-struct CallShape {
-  std::string name;
-  bool wrapped = false;               // A function that a preloaded wrapper asks about, and no system call.
-  std::vector<Operation> operations;  // All that it can do.
-  std::vector<ArgumentRole> arguments;
-};
-
-std::optional<size_t> position_of(const CallShape& call, ArgumentRole role);
 
 struct Fault {
   std::string name;  // "EIO", "short"
@@ -81,13 +81,34 @@ struct Fault {
   Effect effect = Effect::fail;
   int error = 0;
   bool first_use = false;  // Only at the first call that concerns its file.
+  bool guess = false;      // That the function can fail so.
+  std::string function;    // With a suite, the one whose call gets the fault.
 };
 
 bool applies_to(const Fault& fault, Operation operation, Medium medium);
 
+// Whether it can be given to the first such operation during a function's call, with no more to go by.
+bool suits_functions(const Fault& fault);
+
+struct CallShape {
+  static constexpr size_t most_errors = 32;
+
+  std::string name;
+  bool wrapped = false;               // A function that a preloaded wrapper asks about, and no system call.
+  std::vector<Operation> operations;  // All that it can do.
+  std::vector<ArgumentRole> arguments;
+  // Of a suite's function:
+  std::vector<Fault> errors;  // Those that its wrapper can return.
+  bool reports_failure = false;
+  bool tells_of_return = false;  // So what it does meanwhile can be given faults.
+};
+
+std::optional<size_t> position_of(const CallShape& call, ArgumentRole role);
+
 struct FaultModel {
   std::vector<CallShape> calls;
   std::vector<Fault> faults;
+  bool of_suite = false;  // Only calls of a suite's functions are fault points.
 };
 
 // Whether the name of a family or a scenario is the path of a user's file, and not that of a built-in one.
@@ -104,6 +125,8 @@ FaultModel without_idle_calls(FaultModel model);
 
 // Globs of the files that are never a command's result.
 std::vector<std::string> load_caches(const std::filesystem::path& folder);
+
+int errno_named(std::string_view name);  // 0 if there is none.
 
 std::string_view name_of(Operation operation);
 std::string_view name_of(Medium medium);

@@ -24,6 +24,12 @@ inline std::string built(const std::string& name, const std::string& variant = "
   return program;
 }
 
+inline Words without_namespaces() {
+  static const TemporaryFolder folder;
+  static const std::string refuse = compile("sandbox/without_namespaces.c", folder / "refuse", {"-lseccomp"});
+  return {refuse};
+}
+
 struct Folder {
   TemporaryFolder root;
   fs::path path = root / "folder";

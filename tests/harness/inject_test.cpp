@@ -14,13 +14,6 @@ Names sweep(const std::string& flaws, const Words& options = {}) {
   return defects(Folder().inject(options, {careless(), flaws}));
 }
 
-Words without_namespaces() {
-  static const TemporaryFolder folder;
-  static const std::string refuse =
-      testing::compile("sandbox/without_namespaces.c", folder / "refuse", {"-lseccomp"});
-  return {refuse};
-}
-
 }  // namespace
 
 TEST_CASE("a careful program has no findings, whatever the faults") {

@@ -23,7 +23,13 @@ static void* next(void** known, const char* name, void* glibc_own) {
   return *known;
 }
 
-#define FAILS(size) ((size) != 0 && robust_should_fail(0, "malloc", __builtin_return_address(0)))
+#define FAILS(size) \
+  ((size) != 0 && robust_should_fail(0, "malloc", __builtin_return_address(0), 0, ROBUST_ALLOCATES))
+
+// For component_call.h: the allocations of a call that is watched are of interest, whatever their numbers.
+void robust_ask_about_allocations(void) {
+  __atomic_store_n(&robust_counters[0].next_question, 0, __ATOMIC_RELAXED);
+}
 
 void* malloc(size_t size) {
   static void* known;

@@ -142,6 +142,17 @@ std::optional<CallBuffer> buffer_of(const ShapedCall& call) {
   return std::nullopt;
 }
 
+bool has_data(const ShapedCall& call, const Touch& touch, bool has_unsynced_writes) {
+  if (touch.operation == Operation::close) return has_unsynced_writes;
+  const auto buffer = buffer_of(call);
+  return buffer ? buffer->size > 1 : call.argument(Role::count) > 1U;
+}
+
+bool can_strike_within(const Fault& fault, const Touch& touch, bool has_data) {
+  return suits_functions(fault) && applies_to(fault, touch.operation, touch.medium) &&
+         (has_data || !needs_data(fault.effect));
+}
+
 // brk has no errors: it fails by returning the old break, as it does when it is asked for none.
 Answer refuse_memory(const ShapedCall& call) {
   if (call.argument(Role::program_break)) return {.arguments = std::array<std::uint64_t, 6>{}};

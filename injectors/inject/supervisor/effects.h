@@ -14,6 +14,12 @@ struct CallBuffer {
 };
 std::optional<CallBuffer> buffer_of(const ShapedCall& call);
 
+// Whether the call moves two bytes or more, or closes a file with unsynced writes.
+bool has_data(const ShapedCall& call, const Touch& touch, bool has_unsynced_writes);
+
+// Whether the fault of a suite's function can be given to this, which the function does.
+bool can_strike_within(const Fault& fault, const Touch& touch, bool has_data);
+
 // `size_before_last_write` is that of the file, for a fault that loses data. `flipped` is set once a bit
 // has been flipped, so it must outlive the run.
 Answer carry_out(const Injection& injection, const ShapedCall& call, const Touch& touch,

@@ -15,9 +15,8 @@
 #include <csignal>
 #include <filesystem>
 
-#include "classifiers/program_site.h"
 #include "injectors/c/tracing.h"
-#include "sandbox/symbols.h"
+#include "injectors/inject/supervisor/stacks.h"
 
 namespace robust::inject {
 namespace {
@@ -42,18 +41,6 @@ pid_t event_process(pid_t id) {
 }
 
 }  // namespace
-
-ProgramStack program_stack(pid_t thread) {
-  ProgramStack stack;
-  for (const CodePlace& place : stack_of(thread, is_runtime_module)) {
-    if (place.module.native().ends_with(wrapper_path)) {
-      stack.clear();  // The wrapper, and what it calls to ask its question, are not the program.
-    } else {
-      stack.push_back({place.module.filename(), place.offset, place.routine, place.function, place.source});
-    }
-  }
-  return stack;
-}
 
 ProcessTree::ProcessTree(const Setup& setup, CallObserver& observer)
     : observer_(observer), child_signals_(watch_children()), launcher_(setup) {

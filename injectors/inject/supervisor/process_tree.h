@@ -118,7 +118,4 @@ class ProcessTree {
   std::optional<ProgramCrash> crash_;
 };
 
-// Of a thread that ptrace has stopped.
-ProgramStack program_stack(pid_t thread);
-
 }  // namespace robust::inject

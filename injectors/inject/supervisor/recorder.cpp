@@ -16,7 +16,7 @@
 namespace robust::inject {
 namespace {
 
-constexpr size_t most_visits = 16 << 20;
+constexpr size_t most_visits = 8 << 20;
 // After so many, a call from the same instruction with the same buffer is taken to be from the same site.
 constexpr std::uint32_t occurrences_examined = 4096;
 
@@ -132,18 +132,14 @@ void Recorder::note_history(const Process& process, const Touch& touch) {
   trace_.history.push_back(std::move(event));
 }
 
-void Recorder::note_point(const SeenCall& seen) {
-  const auto applies = [&](const Fault& fault) {
-    return applies_to(fault, seen.touch.operation, seen.touch.medium);
-  };
-  if (!with_points_ || std::ranges::none_of(model_.faults, applies)) return;
+Visit* Recorder::add_visit(const SeenCall& seen) {
   Image& image = images_[{seen.process.name, seen.process.image}];
   if (std::has_single_bit(++image.points) || !image.code->holds_code(seen.caller))
     image.code.emplace(seen.call.thread);
-  if (image.code->is_start_up(seen.caller, seen.touch, seen.occurrence)) return;
+  if (image.code->is_start_up(seen.caller, seen.touch, seen.occurrence)) return nullptr;
   if (trace_.visits.size() == most_visits) {
     ++trace_.unrecorded;
-    return;
+    return nullptr;
   }
 
   const auto [entry, is_new] =
@@ -160,14 +156,44 @@ void Recorder::note_point(const SeenCall& seen) {
   Visit visit{latest.index, seen.occurrence, latest.site};
   visit.first_use = !used_.contains(seen.touch.path);
   visit.has_buffer = buffer.has_value();
-  visit.has_data = seen.touch.operation == Operation::close ? seen.has_unsynced_writes
-                   : buffer                                 ? buffer->size > 1
-                                                            : seen.call.argument(ArgumentRole::count) > 1U;
-  if (std::ranges::any_of(model_.faults,
-                          [&](const Fault& fault) { return interrupts(fault.effect) && applies(fault); })) {
-    find_signals(seen.call.thread, seen.process, visit);
+  visit.has_data = seen.has_data;
+  return &trace_.visits.emplace_back(visit);
+}
+
+void Recorder::note_point(const SeenCall& seen) {
+  const auto applies = [&](const Fault& fault) {
+    return applies_to(fault, seen.touch.operation, seen.touch.medium);
+  };
+  if (!with_points_ || std::ranges::none_of(model_.faults, applies)) return;
+  if (model_.of_suite) return note_inner_point(seen);
+  Visit* visit = add_visit(seen);
+  if (visit != nullptr && std::ranges::any_of(model_.faults, [&](const Fault& fault) {
+        return interrupts(fault.effect) && applies(fault);
+      }))
+    find_signals(seen.call.thread, seen.process, *visit);
+}
+
+void Recorder::note_inner_point(const SeenCall& seen) {
+  std::uint64_t faults = 0;
+  for (size_t i = 0; i < std::min<size_t>(model_.faults.size(), 64); ++i) {
+    if (can_strike_within(model_.faults[i], seen.touch, seen.has_data)) faults |= std::uint64_t{1} << i;
   }
-  trace_.visits.push_back(visit);
+  for (auto [open, end] = open_calls_.equal_range(seen.call.thread); open != end; ++open) {
+    if (open->second) trace_.visits[*open->second].inner_faults |= faults;
+  }
+}
+
+void Recorder::enter(const SeenCall& seen, std::uint32_t own_errors) {
+  Visit* visit = add_visit(seen);
+  if (visit != nullptr) visit->own_errors = own_errors;
+  if (seen.call.shape.tells_of_return)
+    open_calls_.emplace(seen.call.thread,
+                        visit != nullptr ? std::optional(trace_.visits.size() - 1) : std::nullopt);
+}
+
+void Recorder::leave(pid_t thread) {
+  if (const auto [first, end] = open_calls_.equal_range(thread); first != end)
+    open_calls_.erase(std::prev(end));
 }
 
 }  // namespace robust::inject

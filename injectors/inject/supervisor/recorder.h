@@ -28,7 +28,7 @@ struct SeenCall {
   const Series& series;
   std::uint32_t occurrence;
   std::uint64_t caller;
-  bool has_unsynced_writes;
+  bool has_data;
 };
 
 class Recorder {
@@ -39,6 +39,10 @@ class Recorder {
   void note_search(const ShapedCall& call);
   void note_history(const Process& process, const Touch& touch);
   void note_point(const SeenCall& seen);
+  // Notes the call of a suite's function, and until leave(), the faults that are possible during it.
+  void enter(const SeenCall& seen, std::uint32_t own_errors);
+  void leave(pid_t thread);
+  bool is_inside_call() const { return !open_calls_.empty(); }
   Trace take() { return std::move(trace_); }
 
  private:
@@ -53,12 +57,16 @@ class Recorder {
     std::uint64_t buffer = 0;
   };
 
+  Visit* add_visit(const SeenCall& seen);  // Null if the call is no fault point.
+  void note_inner_point(const SeenCall& seen);
+
   const FaultModel& model_;
   const Workspace& workspace_;
   bool with_points_;
   Trace trace_;
   std::map<std::pair<std::string, std::uint32_t>, Image> images_;
   std::map<Series, Latest> series_;
+  std::multimap<pid_t, std::optional<size_t>> open_calls_;  // By thread, the innermost last: their visits.
   std::set<std::string> used_{"."};
   std::set<std::pair<FileEvent::Kind, std::string>> noted_;
   std::set<std::pair<std::string, std::string>> recent_writes_;

@@ -34,6 +34,10 @@ class Saboteur : public CallObserver {
   };
 
   Answer on_question(pid_t thread, const Process& process, const SystemCall& call);
+  Answer on_function(const SeenCall& seen, std::uint32_t own_errors);
+  Answer on_return(pid_t thread, const SystemCall& notice);
+  bool is_due(const SeenCall& seen) const;
+  Answer with_stack(Answer answer, pid_t thread) const;
   bool matters(std::uint32_t call) const;
   Series series_of(const Process& process, std::uint32_t call, const Touch& touch);
   bool parks_at(const Process& process, std::uint64_t caller, const Touch& touch);
@@ -45,12 +49,15 @@ class Saboteur : public CallObserver {
   const FaultModel& model_;
   const Workspace& workspace_;
   std::map<long, std::uint32_t> shapes_;
+  std::map<std::string, std::uint32_t> wrapped_;
+  std::map<std::string, std::uint32_t> functions_;  // Of the suite.
   Ledger ledger_;
   Ledger parked_ledger_;
   std::function<bool(const Process&)> may_park_;
   const Request* request_ = nullptr;
   Reply* reply_ = nullptr;
   const Injection* armed_ = nullptr;
+  std::optional<pid_t> watched_;  // The thread that is inside the chosen call of a suite's function.
   std::optional<Recorder> recorder_;
   bool serving_ = false;
   std::optional<Medium> full_disk_;
