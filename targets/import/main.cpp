@@ -9,6 +9,7 @@
 #include <iterator>
 #include <span>
 
+#include "sandbox/memory_shortage.h"
 #include "targets/import/header_reader.h"
 #include "targets/import/suite_writer.h"
 
