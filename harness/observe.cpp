@@ -41,11 +41,11 @@ int observe(const ObserveOptions& options) {
   options.wrapper.check_room();
   Suite suite(options.suite, options.profile, data_folder());
   const std::vector<Contract> contracts = suite.contracts(options.only);
-  const Interposer interposer(contracts, suite.support(),
-                              options.wrapper.completed({.cflags = suite.cflags()}), data_folder());
+  const Toolchain toolchain = options.wrapper.completed({.cflags = suite.cflags()});
   const std::string title =
       fmt::format("{} observe from {}. It was built with:", WrapperOptions::signature, options.suite);
-  print_text(summary(build_observer(contracts, interposer, data_folder(), title, options.wrapper.path)) +
+  print_text(summary(build_observer(contracts, suite.support(), toolchain, data_folder(), title,
+                                    options.wrapper.path)) +
              '\n' + options.wrapper.advice());
   return 0;
 }

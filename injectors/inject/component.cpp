@@ -174,8 +174,8 @@ Component::Component(const std::string& name, const Names& only, const fs::path&
   }
   const Interposer interposer(contracts, suite.support(), {.cflags = suite.cflags()}, data);
   const Toml knowledge = Toml::read(data / "targets/faults/components.toml");
-  WrapperLibrary library{"For robust inject.",
-                         runtime_files(data / "injectors/wrappers/c", {"pages", "formats", "component"})};
+  WrapperLibrary library{"For robust inject.", runtime_files(data / "injectors/wrappers/c",
+                                                             {"pages", "formats", "handles", "component"})};
   library.optimised = false;
   library.runtime.push_back(data / "injectors/inject/c/component_call.h");
   for (const auto& [function, forms] : wrappable_forms(contracts, interposer)) {

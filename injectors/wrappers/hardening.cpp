@@ -6,6 +6,7 @@
 
 #include "injectors/quoting.h"
 #include "injectors/wrappers/failure.h"
+#include "injectors/wrappers/handle_notes.h"
 #include "targets/selection.h"
 
 namespace robust {
@@ -164,35 +165,15 @@ void Hardening::guard(const std::string& function, std::span<const Batch> batche
 }
 
 void Hardening::follow_handles(const Contract& contract) {
-  const Lifetime& lifetime = contract.lifetime;
-  const bool destroys = lifetime.destroys && !lifetime.destroys_guessed;
-  if ((!lifetime.creates && !destroys) || !interposer_.why_unwrappable(contract.function).empty()) return;
-  RealCall call(contract, forms_.at(contract.function), interposer_);
+  if (!interposer_.why_unwrappable(contract.function).empty()) return;
+  const bool needs_proof =
+      std::ranges::any_of(contract.clauses, [&](const Clause& each) { return is_presumed(each); });
+  const WrapperBody notes = handle_notes(contract, forms_.at(contract.function), interposer_, needs_proof);
+  if (notes.after.empty()) return;
   WrapperBody& body = library_.bodies[contract.function];
-  body.only_watches |= body.before.empty();
-  if (call.applies() != "true" || !body.after.empty() || interposer_.prototype(contract.function).variadic)
-    return;
-  std::string after;
-  if (destroys) {
-    const Parameter& parameter = contract.parameters[*lifetime.destroys];
-    const std::string begin =
-        call.passing(parameter_term(parameter.name, *lifetime.destroys, *parameter.type),
-                     "destruction = rb_begin_destruction");
-    body.before += fmt::format("  struct rb_destruction destruction = {{0}};\n  {{\n{}    {}\n  }}\n",
-                               call.bindings(begin), begin);
-    const Reporting& reports = contract.reports;
-    const std::string succeeded = reports.way == Reporting::Way::never ? "true"
-                                  : reports.way == Reporting::Way::minus_one
-                                      ? "result != (__typeof__(result))-1"
-                                      : call.certainly(reports.failed, false);
-    const bool needs_proof =
-        std::ranges::any_of(contract.clauses, [&](const Clause& each) { return is_presumed(each); });
-    needs_proof_of_freeing_ |= needs_proof;
-    after = fmt::format("    rb_end_destruction(destruction, {}, {});\n", succeeded, needs_proof);
-  }
-  // To take a handle for live never refuses a call, so here a guess or a failed call does no harm.
-  if (lifetime.creates) after += fmt::format("    {}\n", call.passing(lifetime.creates, "rb_note_created"));
-  body.after = fmt::format("  {{\n{}{}  }}\n", call.bindings(after), after);
+  if (!body.after.empty()) return;
+  body = {body.before + notes.before, notes.after, body.before.empty()};
+  needs_proof_of_freeing_ |= needs_proof && destroys_handle(contract);
 }
 
 void Hardening::watch(std::string_view table) {
@@ -207,10 +188,7 @@ void Hardening::watch(std::string_view table) {
 void Hardening::build(const std::string& title, const std::filesystem::path& output) {
   library_.title = title;
   std::vector<std::string> parts{"pages", "formats", "log", "refusal"};
-  const auto asks_of_handles = [](const auto& entry) {
-    return entry.second.before.find("DESTROYED(") != std::string::npos;
-  };
-  if (std::ranges::any_of(library_.bodies, asks_of_handles)) {
+  if (asks_of_handles(library_)) {
     parts.emplace_back("handles");
     for (const auto& [function, forms] : forms_) {
       for (const Contract* contract : forms) follow_handles(*contract);

@@ -6,6 +6,7 @@
 
 #include "injectors/quoting.h"
 #include "injectors/wrappers/evidence.h"
+#include "injectors/wrappers/handle_notes.h"
 #include "injectors/wrappers/real_outcome.h"
 #include "targets/selection.h"
 
@@ -222,11 +223,25 @@ class Observer {
   std::string shall_fail_ = "false";
 };
 
+// A destructor may only drop a reference, and a false charge is worse than none.
+void follow_handles(const std::map<std::string, Forms>& functions, const Interposer& interposer,
+                    WrapperLibrary& library) {
+  for (const auto& [function, forms] : functions) {
+    const Contract* general = general_form(forms);
+    const WrapperBody notes =
+        general != nullptr ? handle_notes(*general, forms, interposer, true) : WrapperBody{};
+    library.bodies[function].before += notes.before;
+    library.bodies[function].after.insert(0, notes.after);
+  }
+  library.bodies["free"].before += "  rb_note_freed(arg1);\n";
+}
+
 }  // namespace
 
-Observed build_observer(std::span<const Contract> contracts, const Interposer& interposer,
-                        const std::filesystem::path& data, const std::string& title,
-                        const std::filesystem::path& output) {
+Observed build_observer(std::span<const Contract> contracts, const Support& support,
+                        const Toolchain& toolchain, const std::filesystem::path& data,
+                        const std::string& title, const std::filesystem::path& output) {
+  const Interposer interposer(contracts, support, toolchain, data, {"free"});
   Observed observed;
   for (const Contract& contract : contracts) {
     if (std::string why = interposer.why_unwrappable(contract.function); !why.empty())
@@ -234,16 +249,19 @@ Observed build_observer(std::span<const Contract> contracts, const Interposer& i
   }
   const std::vector<std::string> assumed =
       Toml::read(data / "injectors/wrappers/observing.toml").texts("assumed");
-  WrapperLibrary library{title, runtime_files(data / "injectors/wrappers/c",
-                                              {"pages", "formats", "log", "component", "observer"})};
+  WrapperLibrary library{title,
+                         runtime_files(data / "injectors/wrappers/c",
+                                       {"pages", "formats", "handles", "log", "component", "observer"})};
   library.optimised = false;
-  for (const auto& [function, forms] : wrappable_forms(contracts, interposer))
+  const std::map<std::string, Forms> functions = wrappable_forms(contracts, interposer);
+  for (const auto& [function, forms] : functions)
     library.bodies[function] = Observer(forms, interposer, assumed, observed).body();
   if (library.bodies.empty()) throw std::runtime_error(nothing_to_wrap(contracts, interposer));
+  if (asks_of_handles(library)) follow_handles(functions, interposer, library);
   const Interposer::LeftOut broken = interposer.build(library, output);
   for (const auto& [function, why] : broken)
     observed.left_out[function] = "its wrapper does not compile: " + why;
-  observed.functions = library.bodies.size() - broken.size();
+  observed.functions = functions.size() - broken.size();
   return observed;
 }
 

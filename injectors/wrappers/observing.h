@@ -14,8 +14,8 @@ struct Observed {
   std::map<std::string, std::string> left_out;  // Functions, each with the reason.
 };
 
-Observed build_observer(std::span<const Contract> contracts, const Interposer& interposer,
-                        const std::filesystem::path& data, const std::string& title,
-                        const std::filesystem::path& output);
+Observed build_observer(std::span<const Contract> contracts, const Support& support,
+                        const Toolchain& toolchain, const std::filesystem::path& data,
+                        const std::string& title, const std::filesystem::path& output);
 
 }  // namespace robust

@@ -64,7 +64,8 @@ def prepare(folder):
 
 def sweep(folder, words, sample):
     results = folder.parent / "sweep.db"
-    subprocess.run([ROBUST, "inject", "--faults", "io,memory", "--sample", sample, "--read", BUILD / "data",
+    subprocess.run([ROBUST, "inject", "--faults", "io,memory", "--sample", sample,
+                    "--read", BUILD / "data", "--read", BUILD / "robust-import",
                     "-o", results, "--overwrite", "--", ROBUST, *words],
                    cwd=folder, check=True, stdout=subprocess.DEVNULL)
     return report(results)

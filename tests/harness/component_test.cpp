@@ -72,6 +72,18 @@ TEST_CASE("an observer tells which clauses the component breaks") {
   CHECK(contains(log, "faults of the application: 0, of the component: 3\n"));
 }
 
+TEST_CASE("with an imported suite, an observer sees a handle that is used once it is freed") {
+  const Component component;
+  component.robust({"import", "ledger.h", "--lib", "./libledger.so", "-o", "imported.toml"});
+  component.robust({"observe", "imported.toml", "-o", "seen.so"});
+  CHECK(contains(component.observed({component.application, "reuses"}).err,
+                 "application's fault: ledger_lock(0x"));
+  CHECK(contains(component.observed({component.application}).err, "faults of the application: 0,"));
+  const std::string log = component.observed({component.application, "nameless"}).err;
+  CHECK(contains(log, "perhaps undefined: ledger_name_length(NULL)"));
+  CHECK(!contains(log, "'s fault"));
+}
+
 TEST_CASE("real programs keep the contracts of POSIX under an observer") {
   const Component component;
   component.robust({"observe", "posix", "--only",
