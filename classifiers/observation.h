@@ -33,6 +33,7 @@ struct Observation {
   std::optional<std::int64_t> result;
   std::uint64_t instruction = 0;  // Where it crashed.
   std::uint8_t parameter = 0;     // The one being built, or else the one that was overrun.
+  std::uint16_t step = 0;         // Of a sequence: the one that all the rest speaks of.
   bool failed = false;
   bool changed_errno = false;
   bool overran = false;

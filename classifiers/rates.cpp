@@ -7,8 +7,8 @@ namespace robust {
 void Rates::add(std::string_view name, const Tally& target) {
   tally_ += target;
   if (target.cases() == 0) return;
-  ++(is_property(name) ? properties_ : targets_);
-  if (is_property(name)) return;
+  ++(is_property(name) ? properties_ : is_machine(name) ? machines_ : targets_);
+  if (!is_function(name)) return;
   for (size_t graded = 0; graded < sums_.size(); ++graded) {
     sums_.at(graded) += static_cast<double>(target.counts.at(graded)) / static_cast<double>(target.cases());
   }

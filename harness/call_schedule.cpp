@@ -180,7 +180,9 @@ void CallSchedule::run(const Due& due, Runner& runner) const {
         contract, {due.number, due.part, search_.algorithm, search_.seed, deadline_}, runner, run_));
     return;
   }
-  Batch graded = grade_cases(due.number, contract, due.source->make(due.part, runner, run_), runner, run_);
+  Batch graded = due.source->grade ? due.source->grade(due.number, runner, run_)
+                                   : grade_cases(due.number, contract,
+                                                 due.source->make(due.part, runner, run_), runner, run_);
   run_.campaign.advance(due.source->cases / due.source->batches);
   run_.campaign.add(std::move(graded));
 }

@@ -36,6 +36,8 @@ struct CaseSource {
   std::uint64_t cases = 0;  // About so many in all, for the progress bar.
   std::function<CaseList(std::uint64_t batch, Runner& runner, const CallRun& run)> make;
   bool is_found = false;  // See Batch::first_found.
+  // In place of `make`, for cases that are not single calls.
+  std::function<Batch(std::uint64_t number, Runner& runner, const CallRun& run)> grade;
 };
 
 // The sources of a run that is planned from its contracts.

@@ -78,11 +78,7 @@ class BatchWork {
     return std::span(batch_.picks).subspan(row * width_, width_);
   }
 
-  std::uint16_t outcome_number(const std::string& outcome) {
-    const auto known = std::ranges::find(batch_.outcomes, outcome) - batch_.outcomes.begin();
-    if (known == std::ssize(batch_.outcomes)) batch_.outcomes.push_back(outcome);
-    return static_cast<std::uint16_t>(known);
-  }
+  std::uint16_t outcome_number(const std::string& outcome) { return number_of_outcome(batch_, outcome); }
 
   // Grades at once the cases that cannot be tried on this system.
   std::vector<size_t> usable_rows() {
@@ -328,6 +324,12 @@ class BatchWork {
 };
 
 }  // namespace
+
+std::uint16_t number_of_outcome(Batch& batch, const std::string& outcome) {
+  const auto known = std::ranges::find(batch.outcomes, outcome) - batch.outcomes.begin();
+  if (known == std::ssize(batch.outcomes)) batch.outcomes.push_back(outcome);
+  return static_cast<std::uint16_t>(known);
+}
 
 Batch grade_cases(std::uint64_t number, const Contract& contract, CaseList cases, Runner& runner,
                   const CallRun& run) {

@@ -26,6 +26,9 @@ struct CaseList {
   size_t count = 0;
 };
 
+// Adds the outcome to the batch, if it is new.
+std::uint16_t number_of_outcome(Batch& batch, const std::string& outcome);
+
 Batch grade_cases(std::uint64_t number, const Contract& contract, CaseList cases, Runner& runner,
                   const CallRun& run);
 

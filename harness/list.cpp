@@ -11,6 +11,7 @@
 #include "reports/output.h"
 #include "reports/results.h"
 #include "reports/wording.h"
+#include "targets/machines/machine.h"
 #include "targets/selection.h"
 #include "targets/suite.h"
 
@@ -37,6 +38,7 @@ std::string suites(const ListOptions& options) {
     for (const Contract& contract : suite.contracts_and_properties({}))
       (is_property(contract.function) ? properties : functions).insert(contract.function);
     rows.push_back({name, counted(functions.size(), "function"), counted(properties.size(), "property"),
+                    counted(suite.machines({}).size(), "machine"),
                     counted(suite.dictionary().all().size(), "type")});
   }
   return "Suites:\n" + text_table(rows) +
@@ -72,6 +74,33 @@ std::string signature_of(const Contract& contract) {
   return fmt::format("{} ({})", contract.result_type, parameters);
 }
 
+// Gives how many of its clauses were exercised, and how many it has.
+std::pair<size_t, size_t> add_machine(Rows& rows, const Machine& machine, const TargetResult* result,
+                                      bool shows_clauses) {
+  const size_t row = rows.size();
+  rows.push_back({machine.name, machine.start.written.header, "missing",
+                  "sequences of " + counted(machine.steps.size(), "step")});
+  if (result != nullptr && !result->planned.missing.empty()) return {};
+  size_t all = 0;
+  size_t exercised = 0;
+  for (const Step& step : machine.steps) {
+    std::string unexercised;
+    for (const Clause& clause : step.written.clauses) {
+      if (!can_be_exercised(step.written, clause)) continue;
+      ++all;
+      if (result != nullptr && result->exercised.contains(clause_name(step, clause))) {
+        ++exercised;
+      } else {
+        unexercised += fmt::format(" {}.{}", name_of(clause.kind), clause.name);
+      }
+    }
+    if (shows_clauses && (result == nullptr || !unexercised.empty()))
+      rows.push_back({"", "", "", step.name + ":" + unexercised});
+  }
+  rows[row][2] = (result != nullptr ? fmt::format("{} of ", exercised) : "") + std::to_string(all);
+  return {exercised, all};
+}
+
 std::string functions(Suite& suite, const ListOptions& options) {
   const std::optional<Results> results =
       options.results.empty() ? std::nullopt : std::optional<Results>(options.results);
@@ -105,6 +134,13 @@ std::string functions(Suite& suite, const ListOptions& options) {
     }
     rows[row][2] = (results ? fmt::format("{} of ", exercised - before.first) : "") +
                    std::to_string(all - before.second);
+  }
+  for (const Machine& machine : suite.machines(options.only)) {
+    const TargetResult* result = results ? results->target(machine.name) : nullptr;
+    if (results && result == nullptr) continue;
+    const auto [own_exercised, own] = add_machine(rows, machine, result, options.clauses);
+    exercised += own_exercised;
+    all += own;
   }
   if (!results)
     return text_table(rows) +

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "harness/sequence_worker.h"
 #include "reports/baseline.h"
 #include "reports/wording.h"
 #include "targets/selection.h"
@@ -47,7 +48,7 @@ bool takes(const Parameter& parameter, const std::string& name, std::uint64_t ra
 
 }  // namespace
 
-Replay::Replay(const CasePlan& plan, std::span<const Contract> contracts,
+Replay::Replay(const CasePlan& plan, std::span<const Contract> contracts, std::span<const Machine> machines,
                const std::vector<std::string>& only)
     : random_(plan.random.count) {
   std::map<std::string, const Contract*> by_name;
@@ -58,6 +59,9 @@ Replay::Replay(const CasePlan& plan, std::span<const Contract> contracts,
     unplanned.erase(name);
     if (const auto found = by_name.find(name); found != by_name.end()) {
       add(planned, *found->second);
+    } else if (const auto machine = std::ranges::find(machines, name, &Machine::name);
+               machine != machines.end()) {
+      add(planned, *machine);
     } else if (only.empty() || matches_any(only, name) || matches_any(only, planned.target)) {
       add_stale(planned, "the suite has no " + name);
     }
@@ -90,6 +94,27 @@ void Replay::add(const PlannedCases& planned, const Contract& contract) {
   sources_.push_back(
       {&contract, 1, live.cases.size(),
        [list = list_of(live, columns)](std::uint64_t, Runner&, const CallRun&) { return list; }});
+}
+
+void Replay::add(const PlannedCases& planned, const Machine& machine) {
+  std::vector<Sequence> sequences;
+  for (const std::vector<std::string>& values : planned.cases) {
+    if (std::optional<Sequence> sequence =
+            values.size() == 1 ? sequence_named(machine, values[0]) : std::nullopt) {
+      sequences.push_back(*std::move(sequence));
+    } else {
+      add_stale({planned.target, planned.form, planned.parameters, {values}},
+                machine.name + " allows no such sequence");
+    }
+  }
+  if (sequences.empty()) return;
+  sources_.push_back(
+      {.contract = &machine.start.compiled,
+       .batches = 1,
+       .cases = sequences.size(),
+       .grade = [&machine, sequences](std::uint64_t number, Runner& runner, const CallRun& run) {
+         return grade_sequences(number, machine, sequences, runner, run);
+       }});
 }
 
 void Replay::add_stale(const PlannedCases& planned, const std::string& why) {

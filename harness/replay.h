@@ -8,10 +8,13 @@
 
 namespace robust {
 
+struct Machine;
+
 class Replay {
  public:
   // Cases of the functions that `only` leaves out are not wanted. Any other that the suite lacks is stale.
-  Replay(const CasePlan& plan, std::span<const Contract> contracts, const std::vector<std::string>& only);
+  Replay(const CasePlan& plan, std::span<const Contract> contracts, std::span<const Machine> machines,
+         const std::vector<std::string>& only);
 
   const std::vector<CaseSource>& sources() const { return sources_; }
   // Stores the stale cases as not run, and notes them and the functions that the plan has no case for.
@@ -19,6 +22,7 @@ class Replay {
 
  private:
   void add(const PlannedCases& planned, const Contract& contract);
+  void add(const PlannedCases& planned, const Machine& machine);
   void add_stale(const PlannedCases& planned, const std::string& why);
 
   std::uint64_t random_;

@@ -11,6 +11,7 @@
 #include "harness/call_setup.h"
 #include "harness/data_folder.h"
 #include "harness/replay.h"
+#include "harness/sequence_schedule.h"
 #include "harness/stored_suite.h"
 #include "harness/subcommands.h"
 #include "injectors/calls/launch.h"
@@ -147,13 +148,21 @@ int run(RunOptions options) {
   const GuestRerun rerun = rerun_of(options);
   const std::filesystem::path data = data_folder();
   Suite suite(options.suite, options.profile, data);
-  const std::vector<Contract> contracts = suite.contracts_and_properties(options.only);
+  std::vector<Contract> compiled = suite.contracts_and_properties(options.only);
+  const std::vector<Machine> machines = suite.machines(options.only);
+  const size_t own = compiled.size();
+  std::ranges::move(compiled_steps(machines), std::back_inserter(compiled));
+  const std::span<const Contract> contracts(compiled.data(), own);
   const Toolchain toolchain = toolchain_of(options, suite, data);
-  const BuiltRunner built = cached_runner(suite, contracts, toolchain, data, common.jobs, [&] {
+  const BuiltRunner built = cached_runner(suite, compiled, toolchain, data, common.jobs, [&] {
     spdlog::info("compiling the runner against this system's headers; it is kept for later runs");
   });
-  const auto replay = named ? std::optional(Replay(*named, contracts, options.only)) : std::nullopt;
-  std::vector<CaseSource> sources = replay ? replay->sources() : planned_sources(contracts, plan);
+  const auto replay = named ? std::optional(Replay(*named, contracts, machines, options.only)) : std::nullopt;
+  // The longest batches go first.
+  std::vector<CaseSource> sources = replay ? replay->sources() : sequence_sources(machines, plan);
+  if (!replay) std::ranges::move(planned_sources(contracts, plan), std::back_inserter(sources));
+  std::vector<PlannedTarget> targets = targets_of(contracts, built);
+  for (const Machine& machine : machines) targets.push_back(planned_target(machine, built));
 
   Launch launch = launch_of(built.program, toolchain, common.readable(), common.memory, common.timeout);
   if (!rerun.kernel.empty()) {
@@ -169,7 +178,7 @@ int run(RunOptions options) {
                              .subject = options.suite,
                              .settings = settings_of(options, suite, named),
                              .system = system_of(greeting, loaded, toolchain, rerun.kernel),
-                             .targets = targets_of(contracts, built)});
+                             .targets = std::move(targets)});
   store_suite(campaign.store(), suite, options.suite, options.profile, built.inputs);
   const Constants constants = constants_of(built, greeting);
   const ReproducerWriter reproducers(suite.support(), built, toolchain, launch, rerun, data);

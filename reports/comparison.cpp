@@ -135,7 +135,7 @@ Comparison::Comparison(std::vector<const Results*> compared)
   for (const SharedTarget& target : targets) {
     for (size_t at = 0; at < runs.size(); ++at) {
       overall[at].add(target.name, target.tallies[at]);
-      if (!target.header.empty() && !is_property(target.name))
+      if (!target.header.empty() && is_function(target.name))
         by_header.try_emplace(target.header, runs.size())
             .first->second[at]
             .add(target.name, target.tallies[at]);

@@ -29,7 +29,7 @@ Rates overall_rates(const Results& results) {
 std::map<std::string, Rates> rates_by_header(const Results& results) {
   std::map<std::string, Rates> by_header;
   for (const TargetResult& target : results.targets()) {
-    if (!target.planned.group.empty() && target.tally.cases() > 0 && !is_property(target.planned.name))
+    if (!target.planned.group.empty() && target.tally.cases() > 0 && is_function(target.planned.name))
       by_header[target.planned.group].add(target.planned.name, target.tally);
   }
   return by_header;

@@ -35,6 +35,9 @@ std::string heading(const Results& results, const Room& room) {
   std::string targets = counted(rates.targets(), target_noun(run));
   if (rates.properties() > 0)
     targets = (rates.targets() > 0 ? targets + ", " : "") + counted(rates.properties(), "property");
+  if (rates.machines() > 0)
+    targets = (rates.targets() + rates.properties() > 0 ? targets + ", " : "") +
+              counted(rates.machines(), "machine");
   std::string text = line(
       fmt::format("{} {}: {}, {}{}{}", run.job, shortened(run.subject, room.width), targets,
                   counted(results.totals().cases(), "case"),

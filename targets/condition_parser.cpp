@@ -252,6 +252,11 @@ class Parser {
         refuse("old() takes one expression that exists before the call");
       return make(Form::old, arguments[0]->sort, name, arguments);
     }
+    if (const auto own = scope_.names.find(std::string(name) + "()"); own != scope_.names.end()) {
+      if (own->second->number != arguments.size())
+        refuse(fmt::format("\"{}\" takes {} arguments, not {}", name, own->second->number, arguments.size()));
+      return make(Form::call, own->second->sort, name, std::move(arguments));
+    }
     const SupportName* function = scope_.support.find(name);
     // Macros such as S_ISDIR count as constants do.
     if (function == nullptr && is_constant(name))

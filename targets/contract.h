@@ -114,6 +114,13 @@ inline constexpr std::string_view property_prefix = "property.";
 
 constexpr bool is_property(std::string_view target) { return target.starts_with(property_prefix); }
 
+// So does a state machine, under the name "machine.NAME".
+inline constexpr std::string_view machine_prefix = "machine.";
+
+constexpr bool is_machine(std::string_view target) { return target.starts_with(machine_prefix); }
+
+constexpr bool is_function(std::string_view target) { return !is_property(target) && !is_machine(target); }
+
 struct Contract {
   static constexpr size_t max_parameters = 16;
   static constexpr size_t max_clauses = 128;

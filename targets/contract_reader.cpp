@@ -102,7 +102,7 @@ class Reader {
   Parsed parsed(const Toml& written, const Scope& scope,
                 Parsed (*parse)(std::string_view, const Scope&)) const {
     try {
-      return parse(written.text(), scope);
+      return parse(expression_text(written), scope);
     } catch (const std::invalid_argument& error) {
       written.fail(fmt::format("in {}: {}", contract_.name(), error.what()));
     }
@@ -295,6 +295,38 @@ void add_clause(Contract& contract, const Toml& written, Clause clause) {
   contract.clauses.push_back(std::move(clause));
 }
 
+std::string expression_text(const Toml& written) {
+  if (written.is_boolean()) return written.boolean() ? "true" : "false";
+  return written.is_integer() ? std::to_string(written.integer()) : written.text();
+}
+
+void read_surroundings(Contract& contract, const Toml& table, const Toml& file) {
+  const std::string standard = file.text("standard");
+  contract.source = table.text("source", standard.empty() ? "" : standard + ", " + contract.function);
+  contract.header = table.text("header", file.text("header"));
+  if (contract.header.empty())
+    table.fail(fmt::format("{} needs a \"header\", here or at the top of the file", table.key()));
+  contract.headers.insert(contract.header);
+  for (const std::string& header : file.texts("headers")) contract.headers.insert(header);
+  contract.first_headers = file.texts("include_first");
+  contract.headers.insert(contract.first_headers.begin(), contract.first_headers.end());
+  contract.setup = file.texts("setup");
+  for (const std::string& library : file.texts("libraries")) {
+    const bool is_path = library.find('/') != std::string::npos;
+    contract.libraries.push_back(
+        is_path ? std::filesystem::absolute(table.folder() / library).lexically_normal().string() : library);
+  }
+}
+
+void read_clauses(Contract& contract, const Toml& body, Scope& scope, const ContractContext& context) {
+  Reader(contract, context).read_body(body, scope, {.source = contract.source});
+}
+
+void read_deviation(Contract& contract, const Deviation& deviation, const Scope& scope,
+                    const ContractContext& context) {
+  Reader(contract, context).read_deviation(deviation.entry, scope);
+}
+
 Contract read_contract(const WrittenFunction& written, const ContractContext& context) {
   const Toml& table = written.table;
   static const std::vector<std::string> keys = body_keys(
@@ -306,21 +338,7 @@ Contract read_contract(const WrittenFunction& written, const ContractContext& co
   if (!is_c_name(contract.function.substr(written.prefix.size())) || !is_c_name("_" + contract.form)) {
     table.fail(fmt::format("\"{}\" is neither NAME nor NAME/FORM, of letters, digits and _", table.key()));
   }
-  const std::string standard = written.file.text("standard");
-  contract.source = table.text("source", standard.empty() ? "" : standard + ", " + contract.function);
-  contract.header = table.text("header", written.file.text("header"));
-  if (contract.header.empty())
-    table.fail(fmt::format("{} needs a \"header\", here or at the top of the file", table.key()));
-  contract.headers.insert(contract.header);
-  for (const std::string& header : written.file.texts("headers")) contract.headers.insert(header);
-  contract.first_headers = written.file.texts("include_first");
-  contract.headers.insert(contract.first_headers.begin(), contract.first_headers.end());
-  contract.setup = written.file.texts("setup");
-  for (const std::string& library : written.file.texts("libraries")) {
-    const bool is_path = library.find('/') != std::string::npos;
-    contract.libraries.push_back(
-        is_path ? std::filesystem::absolute(table.folder() / library).lexically_normal().string() : library);
-  }
+  read_surroundings(contract, table, written.file);
   contract.macro = table.boolean("macro", false);
   read_signature(contract, table, context.dictionary);
 

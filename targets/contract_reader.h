@@ -33,4 +33,14 @@ void add_clause(Contract& contract, const Toml& written, Clause clause);
 
 Contract read_contract(const WrittenFunction& written, const ContractContext& context);
 
+// An expression is a string, but a number or a truth value needs no quotes.
+std::string expression_text(const Toml& written);
+
+// Parts of read_contract, for the steps of machines. The surroundings are the source, headers, libraries and
+// set-up.
+void read_surroundings(Contract& contract, const Toml& table, const Toml& file);
+void read_clauses(Contract& contract, const Toml& body, Scope& scope, const ContractContext& context);
+void read_deviation(Contract& contract, const Deviation& deviation, const Scope& scope,
+                    const ContractContext& context);
+
 }  // namespace robust

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "targets/machines/binding.h"
+#include "targets/machines/handles.h"
+#include "targets/machines/reader.h"
 #include "targets/selection.h"
 
 namespace robust {
@@ -24,8 +27,8 @@ std::vector<std::string> Suite::built_in() { return {"posix"}; }
 
 const std::vector<std::string>& Suite::file_keys() {
   static const std::vector<std::string> keys{
-      "header", "headers", "include_first", "include_folders", "defines", "libraries", "support", "code",
-      "setup",  "skip",    "standard",      "group",           "each",    "type",      "property"};
+      "header", "headers", "include_first", "include_folders", "defines", "libraries", "support",  "code",
+      "setup",  "skip",    "standard",      "group",           "each",    "type",      "property", "machine"};
   return keys;
 }
 
@@ -62,7 +65,8 @@ Suite::Suite(const std::string& name, const std::string& profile, const fs::path
     }
   }
   for (const Toml& file : suite_files) add_functions(file);
-  if (functions_.empty()) throw std::runtime_error(fmt::format("{} has no function to test", name));
+  if (functions_.empty() && own_machines_.empty())
+    throw std::runtime_error(fmt::format("{} has no function to test", name));
 }
 
 Toml Suite::read_definitions(const fs::path& path) {
@@ -80,6 +84,13 @@ Toml Suite::read_definitions(const fs::path& path) {
   if (const std::optional<Toml> header = file.find("header")) headers.push_back(header->text());
   for (const std::string& first : file.texts("include_first")) headers.push_back(first);
   for (const Toml& code : file.items("code")) support_.add(code.text(), path, code.line(), headers);
+  for (const Toml& machine : file.items("machine")) {
+    const auto [entry, is_new] =
+        machines_.try_emplace(machine.key(), WrittenFunction{machine, file, "", machine_prefix});
+    if (!is_new)
+      machine.fail(
+          fmt::format("machine \"{}\" is already defined at {}", machine.key(), entry->second.table.place()));
+  }
   for (const Toml& type : file.items("type")) dictionary_.add_type(type, headers);
   return file;
 }
@@ -108,14 +119,12 @@ void Suite::add_functions(const Toml& file) {
     add_family({table, file});
   }
   for (const Toml& table : file.items("property")) add_family({table, file, "", property_prefix});
+  for (const Toml& table : file.items("machine")) own_machines_.push_back(table.key());
 }
 
-void Suite::add_family(const WrittenFunction& written) {
-  std::optional<Toml> each = written.table.find("each");
-  if (!each) {
-    add_function(written);
-    return;
-  }
+std::vector<Toml> Suite::members_of(const Toml& table) const {
+  std::optional<Toml> each = table.find("each");
+  if (!each) return {table};
   if (each->is_text()) {
     const auto family = families_.find(each->text());
     if (family == families_.end())
@@ -123,14 +132,22 @@ void Suite::add_family(const WrittenFunction& written) {
           fmt::format("unknown family \"{}\"{}", each->text(), suggestion(each->text(), keys_of(families_))));
     each = family->second;
   }
-  WrittenFunction filled = written;
+  std::vector<Toml> members;
   for (const Toml& member : each->items()) {
     std::map<std::string, std::string> replacements;
     for (const Toml& item : member.items())
       replacements[item.key()] = item.is_text() ? item.text() : std::to_string(item.integer());
-    filled.table = written.table.with(replacements);
+    members.push_back(table.with(replacements));
+  }
+  return members;
+}
+
+void Suite::add_family(const WrittenFunction& written) {
+  WrittenFunction filled = written;
+  for (const Toml& member : members_of(written.table)) {
+    filled.table = member;
     // A name such as "{name}" does not tell one family from another; its first member does.
-    if (filled.family.empty()) filled.family = filled.name();
+    if (filled.family.empty() && member.find("each")) filled.family = filled.name();
     add_function(filled);
   }
 }
@@ -159,6 +176,8 @@ std::vector<Contract> Suite::matching(const std::vector<std::string>& globs, boo
     names.push_back(written.function());
     if (names.back() != written.name()) names.push_back(written.name());
   }
+  const size_t functions = names.size();
+  if (with_properties) std::ranges::copy(machine_names(), std::back_inserter(names));
   require_matches(globs, names, "function");
   std::vector<Contract> chosen;
   for (const WrittenFunction& written : functions_) {
@@ -169,7 +188,51 @@ std::vector<Contract> Suite::matching(const std::vector<std::string>& globs, boo
       chosen.push_back(read_contract(written, {dictionary_, support_, groups_, profile_.deviations}));
     }
   }
-  if (chosen.empty()) throw std::runtime_error("the suite's \"skip\" leaves no function to test");
+  const bool has_machine = std::ranges::any_of(
+      std::span(names).subspan(functions), [&](const std::string& name) { return is_chosen(globs, name); });
+  if (chosen.empty() && !has_machine)
+    throw std::runtime_error("the suite's \"skip\" leaves no function to test");
+  return chosen;
+}
+
+bool Suite::is_chosen(const std::vector<std::string>& globs, const std::string& name) const {
+  return (globs.empty() || matches_any(globs, name)) && !matches_any(skipped_, name);
+}
+
+// The built-in suite writes out the machines of its handles.
+const std::vector<Machine>& Suite::derived_machines() {
+  if (derived_machines_) return *derived_machines_;
+  const auto creates = [](const WrittenFunction& written) {
+    return written.table.find("creates").has_value();
+  };
+  derived_machines_ = std::make_shared<std::vector<Machine>>();
+  if (!cflags_.empty() && std::ranges::any_of(functions_, creates))
+    *derived_machines_ = handle_machines(contracts({}), support_);
+  std::erase_if(*derived_machines_, [&](const Machine& machine) {
+    return std::ranges::count(own_machines_, machine.name.substr(machine_prefix.size())) > 0;
+  });
+  return *derived_machines_;
+}
+
+std::vector<std::string> Suite::machine_names() {
+  std::vector<std::string> names;
+  for (const std::string& own : own_machines_) names.push_back(std::string(machine_prefix) + own);
+  for (const Machine& machine : derived_machines()) names.push_back(machine.name);
+  return names;
+}
+
+std::vector<Machine> Suite::machines(const std::vector<std::string>& globs) {
+  const ContractContext contracts{dictionary_, support_, groups_, profile_.deviations};
+  const MachineContext context{contracts, machines_, [this](const Toml& table) { return members_of(table); }};
+  std::vector<Machine> chosen;
+  for (const std::string& own : own_machines_) {
+    if (is_chosen(globs, machines_.at(own).name()))
+      chosen.push_back(read_machine(machines_.at(own), context));
+  }
+  for (const Machine& machine : derived_machines()) {
+    if (is_chosen(globs, machine.name)) chosen.push_back(machine);
+  }
+  for (const Machine& machine : chosen) define_objects(machine, support_);
   return chosen;
 }
 

@@ -3,12 +3,15 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "targets/contract_reader.h"
 
 namespace robust {
+
+struct Machine;
 
 class Suite {
  public:
@@ -24,7 +27,9 @@ class Suite {
   // Those of the functions that match, or of all if there is no glob, less those to skip. They point into the
   // suite.
   std::vector<Contract> contracts(const std::vector<std::string>& globs);
+  // Here a glob may also match machines alone.
   std::vector<Contract> contracts_and_properties(const std::vector<std::string>& globs);
+  std::vector<Machine> machines(const std::vector<std::string>& globs);
 
   Dictionary& dictionary() { return dictionary_; }
   const Support& support() const { return support_; }
@@ -37,9 +42,13 @@ class Suite {
   Toml read_definitions(const std::filesystem::path& path);
   void read_compiler_options(const Toml& file);
   void add_functions(const Toml& file);
+  std::vector<Toml> members_of(const Toml& table) const;
   void add_family(const WrittenFunction& written);
   void add_function(WrittenFunction written);
   std::vector<Contract> matching(const std::vector<std::string>& globs, bool with_properties);
+  bool is_chosen(const std::vector<std::string>& globs, const std::string& name) const;
+  const std::vector<Machine>& derived_machines();
+  std::vector<std::string> machine_names();
 
   Profile profile_;
   Dictionary dictionary_;
@@ -48,6 +57,10 @@ class Suite {
   std::map<std::string, Toml> families_;
   std::vector<WrittenFunction> functions_;
   std::map<std::string, size_t> numbers_;
+  std::map<std::string, WrittenFunction>
+      machines_;  // Also the built-in ones, which a suite's own may extend.
+  std::vector<std::string> own_machines_;
+  std::shared_ptr<std::vector<Machine>> derived_machines_;
   std::vector<std::filesystem::path> files_;
   std::vector<std::string> cflags_;
   std::vector<std::string> skipped_;  // Globs.

@@ -19,6 +19,7 @@ struct FailedCase {
   const CallVerdict& verdict;
   const Observation& seen;
   std::span<const Choice* const> values;  // One for each parameter.
+  std::string prelude;                    // Of a sequence: the statements of its earlier steps.
 };
 
 // How to run part of a run again in a guest.

@@ -65,7 +65,7 @@ class CaseWriter {
   std::string function() {
     const std::string demands = this->demands();
     const std::string outcome = mentions_outcome(demands) ? text_.outcome() : "";
-    std::string body = "static void test_case(void) {\n" + setup_text(contract_);
+    std::string body = "static void test_case(void) {\n" + failed_.prelude + setup_text(contract_);
     for (const size_t i : parameters_with(contract_, {Setting::first})) body += value(i);
     for (const size_t i : parameters_with(contract_, {Setting::none, Setting::in_order})) body += value(i);
     body += allowances();

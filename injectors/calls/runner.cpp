@@ -81,8 +81,10 @@ Observation from_wire(const observation& wire, const Subject& subject) {
                                       Observation::Ending::exited,      Observation::Ending::blocked,
                                       Observation::Ending::out_of_time, Observation::Ending::unavailable};
   const size_t clauses = subject.contract != nullptr ? subject.contract->clauses.size() : 0;
-  const ClauseSet known = clauses == Contract::max_clauses ? ~ClauseSet{0} : only_clause(clauses) - 1;
-  const bool names_parameter = wire.parameter < subject.parameters.size();
+  const bool is_sequence = subject.purpose == PURPOSE_SEQUENCE;  // SequenceRunner checks these, by the step.
+  const ClauseSet known =
+      is_sequence || clauses == Contract::max_clauses ? ~ClauseSet{0} : only_clause(clauses) - 1;
+  const bool names_parameter = is_sequence || wire.parameter < subject.parameters.size();
   Observation seen{
       .holds = (ClauseSet{wire.holds.word[1]} << 64 | wire.holds.word[0]) & known,
       .broken = (ClauseSet{wire.broken.word[1]} << 64 | wire.broken.word[0]) & known,
@@ -93,6 +95,7 @@ Observation from_wire(const observation& wire, const Subject& subject) {
       .result = wire.has_result != 0 ? std::optional(wire.result) : std::nullopt,
       .instruction = wire.instruction,
       .parameter = wire.parameter,
+      .step = wire.step,
       .failed = wire.failed != 0,
       .changed_errno = wire.changed_errno != 0,
       .overran = wire.overran != 0 && names_parameter,
@@ -169,7 +172,7 @@ Observation::Ending Runner::bury() {
 bool Runner::exchange(Work& work, std::span<const size_t> cases) {
   const Subject& subject = work.subject;
   const size_t width = subject.parameters.size();
-  const auto timeout = subject.purpose == PURPOSE_WEIGH ? weighing_timeout : launch_.timeout;
+  const auto timeout = subject.purpose == PURPOSE_WEIGH ? weighing_timeout : launch_.timeout / subject.haste;
   request header{.purpose = subject.purpose,
                  .subject = subject.number,
                  .always_fork = work.isolation == Isolation::fork ? 1U : 0U,

@@ -48,6 +48,7 @@ struct Subject {
   const Contract* contract = nullptr;  // Only for calls.
   std::vector<Parameter> parameters;
   size_t payload_size = 0;  // For each case.
+  unsigned haste = 1;       // The timeout is divided by it.
 };
 
 struct Observations {

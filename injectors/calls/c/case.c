@@ -60,8 +60,9 @@ void apply_settings(uint32_t number) {
 
 static void on_call_stack(void) {
   const struct request* request = &SHARED->request;
-  (request->purpose == PURPOSE_SURVEY ? rb_types[request->subject].survey
-                                      : rb_contracts[request->subject])(values);
+  (request->purpose == PURPOSE_SEQUENCE ? run_sequence
+   : request->purpose == PURPOSE_SURVEY ? rb_types[request->subject].survey
+                                        : rb_contracts[request->subject])(values);
   end_case(ENDING_RETURNED, observed->code);
 }
 

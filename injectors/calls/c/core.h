@@ -97,6 +97,7 @@ bool is_in_slot(const void* address);
 bool map_slot_at(const void* address);  // False unless it lies in a slot that was not mapped yet.
 void objects_are_for(int parameter);    // Or for none, once all values are built.
 void seal_objects(void);
+void release_objects(void);  // They stay, but a later call may write to them.
 void keep_objects(void);
 void forget_objects(void);  // All but those kept, where no image is restored.
 bool find_overrun(uint8_t* parameter);
@@ -125,6 +126,9 @@ bool any_holds(const struct observation* observation, const struct clause_set* c
 
 // weighing.c
 void skip_term(void);  // Returns only if no term is being weighed.
+
+// sequence.c
+void run_sequence(const struct rb_value* sequence);
 
 // fixture.c
 void make_fixture(void);

@@ -85,6 +85,8 @@ void* rb_read_only(const void* bytes, size_t size) {
   return read_only_page(read_only_slots_used++) + page_size - size;
 }
 
+void release_objects(void) { object_count = 0; }
+
 void keep_objects(void) {
   slots_kept = slots_used;
   read_only_slots_kept = read_only_slots_used;

@@ -36,7 +36,7 @@ struct value_entry {
   uint32_t size;
 };
 
-enum purpose { PURPOSE_CALL, PURPOSE_SURVEY, PURPOSE_WEIGH };
+enum purpose { PURPOSE_CALL, PURPOSE_SURVEY, PURPOSE_WEIGH, PURPOSE_SEQUENCE };
 
 struct request {
   uint32_t size;
@@ -77,6 +77,7 @@ struct observation {
   uint64_t instruction;  // Where it crashed.
   int32_t code;          // The error, the signal or the exit status.
   int32_t due_end;       // The status or signal that an `ends` clause asks for.
+  uint16_t step;         // Of a sequence: the one that all the rest speaks of.
   uint8_t ending;
   uint8_t phase;
   uint8_t rung;
@@ -87,6 +88,9 @@ struct observation {
   uint8_t overran : 1;
   uint8_t contained : 1;  // None of its system calls could reach beyond its own process.
 };
+
+// When a sequence goes on after a step.
+enum onward { AFTER_SUCCESS = 1, AFTER_FAILURE = 2, WITH_ERRNO_KEPT = 4 };
 
 enum real_kind { REAL_ZERO, REAL_FINITE, REAL_INFINITE, REAL_NAN };
 

@@ -1,0 +1,62 @@
+#include "classifiers/sequence_finding.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "targets/machines/shrinking.h"
+
+namespace robust {
+
+namespace {
+
+// How often a kind of step is repeated says more of a buffer's size than of the cause.
+std::string kinds_of(const Machine& machine, const Sequence& sequence) {
+  std::vector<std::string_view> kinds;
+  for (const std::uint16_t step : sequence) kinds.emplace_back(machine.steps[step].kind);
+  kinds.erase(std::ranges::unique(kinds).begin(), kinds.end());
+  return fmt::format("{}", fmt::join(kinds, " "));
+}
+
+}  // namespace
+
+std::string known_cause(const Step& step, const CallVerdict& verdict, const std::string& breach) {
+  if (verdict.documented != nullptr) return "documented." + verdict.documented->name;
+  if (verdict.graded == Class::catastrophic) return "machine down";
+  if (verdict.graded == Class::restart || verdict.expected == Expected::undefined)
+    return step.kind + " " + breach;
+  return verdict.clause != nullptr ? verdict.clause->cause : "";
+}
+
+Finding sequence_finding(const Machine& machine, const Sequence& sequence, const CallVerdict& verdict,
+                         Finding of_call, const std::string& breach) {
+  Finding finding = std::move(of_call);
+  const Step& last = machine.steps[sequence.back()];
+  std::vector<std::string> earlier;
+  for (size_t i = 0; i + 1 < sequence.size(); ++i) earlier.push_back(machine.steps[sequence[i]].name);
+  if (finding.defect && finding.graded != Class::catastrophic && !machine.guess.empty()) {
+    finding.defect = false;
+    finding.suspected = true;
+    finding.excuse = "it rests on a guess: " + machine.guess;
+  }
+  finding.target = machine.name;
+  finding.when = earlier.empty() ? last.name + " comes first"
+                                 : fmt::format("{} follows {}", last.name, fmt::join(earlier, ", "));
+  finding.detail = fmt::format("{} {}", last.written.function, finding.detail);
+  std::string cause = known_cause(last, verdict, breach);
+  if (cause.empty()) {
+    cause = kinds_of(machine, sequence);
+    if (earlier.size() < telling_history) cause += fmt::format(": {} {}", last.written.function, breach);
+  }
+  finding.id = finding_id(machine.name, finding.graded, cause);
+  const auto shared = std::ranges::find_if(machine.causes, [&](const auto& named) {
+    return std::ranges::find_first_of(sequence, named.second) != sequence.end();
+  });
+  if (shared != machine.causes.end() && finding.defect) finding.cause = machine.name + " " + shared->first;
+  // A machine that extends another meets the same faults.
+  if (finding.cause.empty())
+    finding.cause = fmt::format("{}: {} {}", machine.family, cause, name_of(finding.graded));
+  return finding;
+}
+
+}  // namespace robust
