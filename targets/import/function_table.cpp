@@ -107,33 +107,47 @@ class FunctionWriter {
             fmt::format("{0} > {2}.size || {1} > {2}.size", factors[0], factors[1], use.name));
   }
 
+  void doubt(const Use& use, const std::string& why) { doubts_.emplace_back(&use, why); }
+
   void ask_of_handle(const Use& use) {
     const Handles& handles = parts_.handles;
     const Handle& handle = handles.of(use);
     ask_pointer("some_handle", use);
+    const std::set<Words> kinds = handles.kinds_for(reading_, use);
+    std::vector<Maker> fitting = handle.makers;
+    std::erase_if(fitting, [&](const Maker& maker) { return !kinds.empty() && !kinds.contains(maker.kind); });
     Words facts;
-    for (const Words& kind : handles.kinds_for(reading_, use))
-      facts.push_back(fmt::format("!{}.{}", use.name, fact_of(kind)));
-    if (!facts.empty()) guess(use, "of_another_kind", fmt::format("{}", fmt::join(facts, " && ")));
-    if (facts.empty() && handle.kinds_are_types && !handles.destroyed_by(reading_))
-      doubts_.emplace_back(&use, "the header does not show which kind it must be");
-    const auto some_maker = [&](const auto& is_so) { return std::ranges::any_of(handle.makers, is_so); };
-    const bool is_subject = &use == reading_.uses.data();
-    if (some_maker([](const Maker& one) { return one.is_borrowed; }) &&
-        (does("frees") || does("may_destroy")))
-      guess(use, "borrowed", use.name + ".borrowed");
-    if (some_maker([](const Maker& one) { return static_cast<bool>(one.supplier); }) &&
-        !handles.destroyed_by(reading_)) {
-      const bool configures = handles.supplies(reading_) || (is_subject && does("sets"));
-      guess(use, configures ? "prepared_already" : "not_prepared",
-            fmt::format("{}{}.prepared", configures ? "" : "!", use.name));
+    for (const Words& kind : kinds) facts.push_back(fmt::format("!{}.{}", use.name, fact_of(kind)));
+    if (!facts.empty() && !fitting.empty())
+      guess(use, "of_another_kind", fmt::format("{}", fmt::join(facts, " && ")));
+    if (!handle.makers.empty() && std::ranges::all_of(fitting, &Maker::is_doubtful)) {
+      dropped_.push_back(use.name + ".doubtful");
+      doubt(use, "it is built on a guess");
     }
-    if (is_subject && does("takes")) guess(use, "empty", fmt::format("!{}.used", use.name));
+    if (handles.destroyed_by(reading_) || does("frees")) {
+      if (std::ranges::all_of(fitting, &Maker::is_borrowed)) {
+        doubt(use, "it is only borrowed");
+      } else if (std::ranges::any_of(fitting, &Maker::is_borrowed)) {
+        guess(use, "borrowed", use.name + ".borrowed");
+      }
+    } else {
+      ask_of_state(use, fitting);
+    }
+    if (kinds.empty() && handle.kinds_are_types) doubt(use, "the header does not show which kind it must be");
     const auto owns_it = [&](const Use& other) {
       return other.role == Role::handle && handle.owners.contains(other.handle);
     };
-    if (std::ranges::any_of(reading_.uses, owns_it))
-      doubts_.emplace_back(&use, "it may have to belong to another argument");
+    if (std::ranges::any_of(reading_.uses, owns_it)) doubt(use, "it may have to belong to another argument");
+  }
+
+  void ask_of_state(const Use& use, const std::vector<Maker>& makers) {
+    const bool is_subject = &use == reading_.uses.data();
+    if (std::ranges::any_of(makers, [](const Maker& one) { return static_cast<bool>(one.supplier); })) {
+      const bool configures = parts_.handles.supplies(reading_) || (is_subject && does("sets"));
+      if (configures) guess(use, "prepared_already", use.name + ".prepared");
+      if (!configures) doubt(use, "it may have to be in another state");
+    }
+    if (is_subject && does("takes")) doubt(use, "it may have to hold something");
   }
 
   void ask_of_number(const Use& use) {
@@ -142,16 +156,15 @@ class FunctionWriter {
     const bool has_objects = reading_.has(Role::handle) || reading_.has(Role::place) ||
                              reading_.has(Role::structure) || reading_.has(Role::array) ||
                              reading_.has(Role::string);
-    if (use.is_limited && use.role != Role::choice)
-      doubts_.emplace_back(&use, "the comment demands something of it");
+    if (use.is_limited && use.role != Role::choice) doubt(use, "the comment demands something of it");
     if (use.role == Role::choice) use_group("among_constants", use.name);
     if (use.role == Role::amount)
       use_group(has_objects && !parts_.handles.created_by(reading_) ? "within_range" : "some_amount",
                 use.name);
-    if (use.role == Role::index) use_group("within_range", use.name);
+    if (use.role == Role::index) use_group("small_index", use.name);
     if (use.role == Role::index && has_pointers && !use.is_limited &&
         !parts_.evidence.vocabulary.says("parameters.choice", use.words))
-      doubts_.emplace_back(&use, "even 0 may be out of range");
+      doubt(use, "even 0 may be out of range");
     if (use.role == Role::number) use_group("some_number", use.name);
   }
 
@@ -166,7 +179,7 @@ class FunctionWriter {
   }
 
   void ask_of(const Use& use) {
-    if (!use.doubt.empty()) doubts_.emplace_back(&use, use.doubt);
+    if (!use.doubt.empty()) doubt(use, use.doubt);
     switch (use.role) {
       case Role::fixed: return use_group("among_constants", use.name);
       case Role::string:

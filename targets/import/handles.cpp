@@ -48,6 +48,11 @@ size_t difficulty(const Reading& reading) {
   return sum;
 }
 
+bool takes_its_like(const Reading& reading, const Handle& handle) {
+  return std::ranges::any_of(
+      reading.uses, [&](const Use& use) { return use.role == Role::handle && use.handle == handle.c; });
+}
+
 bool has_doubtful_argument(const Reading& reading) {
   return std::ranges::any_of(
       reading.uses, [](const Use& use) { return !use.doubt.empty() && use.null == Null::forbidden; });
@@ -131,6 +136,17 @@ Step Handles::destroyed_by(const Reading& reading) const {
   return found == destructors_.end() ? Step{} : Step{&reading, found->second};
 }
 
+const Reading* Handles::allocator_for(const Reading& releaser) const {
+  const auto found = std::ranges::find_if(readings_, [&](const Reading& one) {
+    const auto is_simple = [](const Use& use) {
+      return use.role == Role::handle || use.type().is(Kind::integer);
+    };
+    return does("allocates", one) && can_be_called(one, false) && is_allocator(one.function->type) &&
+           std::ranges::all_of(one.uses, is_simple) && one.has(Role::handle) == releaser.has(Role::handle);
+  });
+  return found == readings_.end() ? nullptr : &*found;
+}
+
 bool Handles::supplies(const Reading& reading) const {
   return does("supplies", reading) && !does("gets", reading) && reading.uses.size() > 1 &&
          reading.uses[0].role == Role::handle &&
@@ -138,14 +154,21 @@ bool Handles::supplies(const Reading& reading) const {
                              [](const Use& use) { return use.type().is(Kind::pointer); });
 }
 
+Words Handles::meaning_of(const Reading& reading) const {
+  Words words = reading.words;
+  std::erase_if(
+      words, [&](const std::string& word) { return evidence_.vocabulary.says("functions.fillers", word); });
+  return words;
+}
+
 Words Handles::kind_of(const Reading& reading, const Handle& handle) const {
-  Words kind = reading.words;
+  Words kind = meaning_of(reading);
   std::erase_if(kind, [&](const std::string& word) {
     const auto says = [&](const char* list) {
       return evidence_.vocabulary.says(std::string("functions.") + list, word);
     };
     return has(prefix_, word) || has(handle.words, word) || says("creates") || says("copies") ||
-           says("fillers") || says("destroys") || says("may_destroy") || says("may_initialise");
+           says("destroys") || says("may_destroy") || says("may_initialise");
   });
   return kind;
 }
@@ -159,7 +182,7 @@ std::vector<Handles::Candidate> Handles::candidates() {
     Maker maker{.constructor = step,
                 .is_borrowed = !created_by(reading),
                 .is_doubtful = has_doubtful_argument(reading)};
-    if (!maker.is_borrowed) maker.kind = kind_of(reading, handle);
+    if (!maker.is_borrowed && !takes_its_like(reading, handle)) maker.kind = kind_of(reading, handle);
     // A kind is one only if some other function speaks of it.
     const auto speaks_of_it = [&](const Reading& other) {
       return std::ranges::any_of(other.uses, [&](const Use& use) {
@@ -202,8 +225,9 @@ bool Handles::add_makers(std::vector<Candidate>& candidates, int leniency) {
     Maker& maker = candidate.maker;
     const Reading& reading = *maker.constructor.reading;
     Handle& handle = handles_.at(candidate.handle);
-    const auto is_of_own_type = [&](const Use& use) {
-      return use.role == Role::handle && use.handle == handle.c;
+    // open, open64 and open_v2 make the same thing.
+    const auto is_variant = [&](const Maker& other) {
+      return other.mode == maker.mode && meaning_of(*other.constructor.reading) == meaning_of(reading);
     };
     const bool is_needed =
         !settled.contains(handle.c) ||
@@ -211,7 +235,9 @@ bool Handles::add_makers(std::vector<Candidate>& candidates, int leniency) {
     if (!is_needed || (maker.is_borrowed && leniency == 0) || !can_be_called(reading, leniency == 2) ||
         !std::ranges::all_of(reading.uses, is_ready))
       return false;
-    if (!settled.contains(handle.c) && std::ranges::any_of(reading.uses, is_of_own_type)) return false;
+    if ((!settled.contains(handle.c) && takes_its_like(reading, handle)) ||
+        std::ranges::any_of(handle.makers, is_variant))
+      return false;
     const auto alike = static_cast<size_t>(std::ranges::count(handle.makers, maker.kind, &Maker::kind));
     if (handle.makers.size() == max_makers ||
         alike >= (maker.kind.empty() && !maker.is_doubtful ? max_plain_makers : 1))
@@ -334,7 +360,8 @@ void Handles::find_steps(const Handle& handle, Maker& maker) const {
     if (maker.is_borrowed || reading->uses[at].handle != handle.c || !fits(*reading, at, maker) ||
         !can_be_called(*reading, false))
       continue;
-    if (!maker.destructor || difficulty(*reading) < difficulty(*maker.destructor.reading))
+    const auto rank = [](const Reading& one) { return std::pair(difficulty(one), one.name().size()); };
+    if (!maker.destructor || rank(*reading) < rank(*maker.destructor.reading))
       maker.destructor = {reading, at};
   }
 }

@@ -51,6 +51,7 @@ class Handles {
   const Maker* maker_for(const Reading& reading, const Use& use) const;
   Step created_by(const Reading& reading) const;
   Step destroyed_by(const Reading& reading) const;
+  const Reading* allocator_for(const Reading& releaser) const;  // Null if the library has none.
   bool supplies(const Reading& reading) const;
 
  private:
@@ -63,6 +64,7 @@ class Handles {
   void note_type(const CType& type);
   Step given_by(const Reading& reading) const;
   std::string handle_in(const Step& step) const;
+  Words meaning_of(const Reading& reading) const;
   Words kind_of(const Reading& reading, const Handle& handle) const;
   std::vector<Candidate> candidates();
   bool can_be_called(const Reading& reading, bool with_nulls) const;

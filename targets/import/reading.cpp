@@ -20,6 +20,16 @@ bool can_be_written(const CType& type) {
   return !type.is(Kind::other) && !is_nameless(type.spelling) && !(type.is(Kind::record) && type.size < 0);
 }
 
+// A callback that only listens, answers with a number or allocates.
+bool is_harmless(const CType& callback) {
+  const bool has_duties = std::ranges::any_of(callback.parameters, [](const Variable& one) {
+    return one.type.points_to(Kind::pointer) ||
+           (one.type.points_to(Kind::character) && !one.type.target->is_const);
+  });
+  return is_allocator(callback) || callback.target->is(Kind::nothing) ||
+         (callback.target->is_scalar() && !has_duties);
+}
+
 std::string why_skipped(const Function& function) {
   if (!is_c_name(function.name)) return "its name has more than letters, digits and _";
   if (function.never_returns) return "it is declared never to return";
@@ -73,12 +83,18 @@ class Reader {
     return function_.type.variadic || function_.parameters().back().type.is(Kind::argument_list);
   }
 
+  std::string name_by_type(size_t at) const {
+    const CType& type = function_.parameters()[at].type;
+    const bool is_first_handle = at == 0 && !evidence_.handle_types.handle_of(type).empty();
+    return is_first_handle ? "handle" : fmt::format("arg{}", at + 1);
+  }
+
   std::string name_for(size_t at) const {
     static const Words reserved{"result", "error",   "errno",   "failed",   "old",
                                 "in",     "reports", "creates", "destroys", "NULL"};
     std::string name = function_.parameters()[at].name;
     name.erase(0, name.find_first_not_of('_'));
-    if (!is_c_name(name)) name = fmt::format("arg{}", at + 1);
+    if (!is_c_name(name)) name = name_by_type(at);
     while (has(reserved, name) || name == function_.name ||
            std::ranges::count(reading_.uses, name, &Use::name) > 0)
       name += '_';
@@ -135,9 +151,12 @@ class Reader {
                            !type.aliases[0].starts_with('_');
     const bool has_pointers =
         std::ranges::any_of(reading_.uses, [](const Use& one) { return one.type().is(Kind::pointer); });
-    return says("index", use) || says("choice", use) || is_opaque || (use.words.empty() && has_pointers)
-               ? Role::index
-               : Role::number;
+    // Text for a number is likely to come from a table.
+    const bool is_looked_up =
+        !has_pointers && function_.result().is(Kind::pointer) && function_.result().target->is_const;
+    const bool is_index = says("index", use) || says("choice", use) || is_opaque || is_looked_up ||
+                          (use.words.empty() && has_pointers);
+    return is_index ? Role::index : Role::number;
   }
 
   Role text_role(Use& use, size_t at) const {
@@ -205,8 +224,17 @@ class Reader {
     return null;
   }
 
-  void weigh_pointer(Use& use, size_t at) const {
+  void weigh_pointer(Use& use, size_t at) {
     use.null = use.role == Role::length_at ? Null::forbidden : null_of(use, at);
+    if (use.role == Role::callback && !is_harmless(*use.type().target))
+      use.doubt = "a stub may not do what the library counts on";
+    if (at > 0 && says("limit", use) && use.role != Role::place &&
+        reading_.uses[at - 1].type().plain == use.type().plain) {
+      use.doubt = "it may be the end of the array before it";
+      use.null = reading_.uses[at - 1].null = Null::perhaps;
+      if (reading_.uses[at - 1].role != Role::handle)
+        reading_.uses[at - 1].doubt = "it may be the start of an array";
+    }
     if (use.role == Role::fixed || use.role == Role::blank || use.role == Role::callback ||
         !use.doubt.empty())
       return;
@@ -217,8 +245,7 @@ class Reader {
       use.doubt = "it may have to be memory of the library's own";
     if (use.role == Role::string && vocabulary_.says("origin", use.sentences))
       use.doubt = "it may have to come from the library";
-    if (at > 0 && says("limit", use) && reading_.uses[at - 1].type().plain == use.type().plain)
-      use.doubt = "it may be the end of the array before it";
+
     const bool holds_strings = target.points_to(Kind::character);
     if (use.role == Role::array &&
         (target.is(Kind::pointer) || !is_plain_data(target, evidence_.declarations)) && !holds_strings &&
@@ -241,6 +268,14 @@ class Reader {
         reading_.doubt = "its comment demands an order of calls";
       if (vocabulary_.says("ends", sentence)) reading_.doubt = "its comment says that it may end the process";
     }
+    for (const Use& use : reading_.uses) {
+      const auto passes_memory = [&](const Constant& one) {
+        return vocabulary_.says("constants.ownership", words_in(one.name));
+      };
+      if (use.role == Role::choice && (reading_.has(Role::array) || reading_.has(Role::string)) &&
+          std::ranges::any_of(use.constants->constants, passes_memory))
+        reading_.doubt = "a constant may make it free an argument";
+    }
     if (does("ends")) reading_.doubt = "its name says that it may end the process";
     if (!reading_.uses.empty() && has_more_arguments() && !reading_.has(Role::format))
       reading_.doubt = "the header does not show its further arguments";
@@ -261,6 +296,12 @@ bool Reading::has_doubt() const {
 }
 
 bool Reading::has(Role role) const { return std::ranges::count(uses, role, &Use::role) > 0; }
+
+bool is_allocator(const CType& function) {
+  return function.target->points_to(Kind::nothing) &&
+         std::ranges::any_of(function.parameters,
+                             [](const Variable& one) { return one.type.is(Kind::integer); });
+}
 
 bool is_plain_data(const CType& type, const Declarations& declarations) {
   if (type.is(Kind::array)) return type.count > 0 && is_plain_data(*type.target, declarations);

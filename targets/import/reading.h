@@ -83,6 +83,9 @@ struct Evidence {
 
 Reading read_function(const Function& function, const Evidence& evidence);
 
+// Whether a function type gives memory for a size.
+bool is_allocator(const CType& function);
+
 // Whether any content is as good as any other, as far as its fields show.
 bool is_plain_data(const CType& type, const Declarations& declarations);
 

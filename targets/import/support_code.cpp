@@ -12,7 +12,8 @@ namespace {
 
 using Kind = CType::Kind;
 
-constexpr size_t max_texts = 6;
+constexpr size_t max_texts = 5;
+constexpr size_t max_attempts = 64;
 constexpr const char* some_room = "calloc(4096, 16)";
 
 // What the comment puts in quotes is often an argument that the function accepts.
@@ -35,6 +36,36 @@ Words constants_for(const ConstantSet& set, bool are_flags) {
   }
   names.resize(std::min<size_t>(names.size(), 4));
   return names;
+}
+
+// On one line if they fit.
+std::string laid_out(const Words& items) {
+  const std::string line = fmt::format("{}", fmt::join(items, ", "));
+  return line.size() < 80 ? line : fmt::format("\n      {}", fmt::join(items, ",\n      "));
+}
+
+std::string likeliest_call(const Reading& reading, const std::vector<Words>& candidates) {
+  Words arguments;
+  for (const Words& some : candidates) arguments.push_back(some[0]);
+  return fmt::format("{}({})", reading.name(), laid_out(arguments));
+}
+
+// Makes each argument that has several candidates depend on a variable `attempt`, so that counting it up to
+// the result tries their combinations. Numbers vary fastest.
+size_t vary(const Reading& reading, std::vector<Words>& candidates) {
+  size_t attempts = 1;
+  for (const bool pointers : {false, true}) {
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      const CType& type = reading.uses[i].type();
+      const size_t count = candidates[i].size();
+      if (type.is(Kind::pointer) != pointers || count == 1 || attempts * count > max_attempts) continue;
+      candidates[i] = {fmt::format("ONE_OF(attempt{}, {}, {})",
+                                   attempts == 1 ? "" : fmt::format(" / {}", attempts),
+                                   pointers ? type.spelling : "long", fmt::join(candidates[i], ", "))};
+      attempts *= count;
+    }
+  }
+  return attempts;
 }
 
 std::string declared_parameters(const CType& function, size_t count) {
@@ -87,20 +118,34 @@ Words SupportCode::pointers_for(const Reading& reading, const Use& use) {
   if (use.role == Role::array && is_text && use.type().count <= 0)
     return {"(const void *)" + texts_for(reading, use)[0]};
   if (!use.doubt.empty() && use.null != Null::forbidden) return {"NULL"};
-  if (use.role == Role::structure)
-    return {fmt::format("copy_of(&({0}){1}, sizeof({0}))", target.spelling, filled(target)), "NULL"};
+  if (use.role == Role::structure) return {filled(target), "NULL"};
   if (use.role == Role::array && target.points_to(Kind::character))
     return {fmt::format("ARRAY({}, \"abc\", \"abc\", \"abc\")", target.spelling)};
   if (use.role == Role::length_at) return {fmt::format("OBJECT({}, 3)", target.spelling)};
   return {use.role == Role::place ? fmt::format("calloc(64, sizeof({}))", target.spelling) : some_room};
 }
 
+std::string SupportCode::handle_for(const Reading& reading, const Use& use) {
+  const Maker* maker = handles_.maker_for(reading, use);
+  if (maker == nullptr ||
+      (use.null != Null::forbidden && &use != reading.uses.data() && use.handle != reading.uses[0].handle))
+    return "NULL";
+  // There is more to borrow, or to look up by name, in a handle that has been used.
+  const bool looks_up = handles_.created_by(reading)
+                            ? std::ranges::count(reading.uses, Role::string, &Use::role) > 1
+                            : reading.function->result().is(Kind::pointer);
+  return looks_up && maker->user && maker->user.reading != &reading && !maker->supplier &&
+                 &use == reading.uses.data()
+             ? after(maker->user, fresh(*maker))
+             : fresh(*maker);
+}
+
 // The likeliest to be accepted comes first.
 Words SupportCode::arguments_for(const Reading& reading, const Use& use, const std::string& mode) {
   switch (use.role) {
-    case Role::number:
-    case Role::real: return {"1", "8", "0"};
-    case Role::truth: return {"0", "1"};
+    case Role::number: return {"1", "8", "0"};
+    case Role::real: return {"1"};
+    case Role::truth: return {"0"};
     case Role::index: return {"0", "1"};
     case Role::amount: return {"16", "1", "1024"};
     case Role::fixed: return {use.usual};
@@ -123,7 +168,8 @@ Words SupportCode::arguments_for(const Reading& reading, const Use& use, const s
     case Role::format:
     case Role::string: {
       Words texts = texts_for(reading, use);
-      add_quoted(reading.function->comment, texts);
+      if (&use == &*std::ranges::find(reading.uses, use.role, &Use::role))
+        add_quoted(reading.function->comment, texts);
       for (std::string& text : texts)
         text.insert(0, use.type().target->plain == "char" ? "" : "(const void *)");
       if (use.null != Null::forbidden) texts.insert(texts.begin() + 1, "NULL");
@@ -131,38 +177,24 @@ Words SupportCode::arguments_for(const Reading& reading, const Use& use, const s
     }
     case Role::stream: return {"fopen(sample_file(), \"r+\")"};
     case Role::callback: return {stub(*use.declared, 0)};
-    case Role::structure_value: return {fmt::format("({}){}", use.type().spelling, filled(use.type()))};
-    case Role::handle: {
-      const Maker* maker = handles_.maker_for(reading, use);
-      if (maker == nullptr || (use.null != Null::forbidden && &use != reading.uses.data())) return {"NULL"};
-      // There is more to borrow from a handle that has been used.
-      const bool lends = !handles_.created_by(reading) && reading.function->result().is(Kind::pointer) &&
-                         maker->user && !maker->supplier;
-      return {lends ? after(maker->user, fresh(*maker)) : fresh(*maker)};
-    }
+    case Role::structure_value: return {"*" + filled(use.type())};
+    case Role::handle: return {handle_for(reading, use)};
     default: return pointers_for(reading, use);
   }
 }
 
-// With `attempts`, each argument depends on a variable `attempt`, which is to count up to that number.
-std::string SupportCode::call(const Step& step, const std::string& own, const std::string& mode,
-                              size_t* attempts) {
-  Words arguments;
-  for (const Use& use : step.reading->uses) {
-    const Words choices = step.at == arguments.size() ? Words{(use.role == Role::place ? "&" : "") + own}
-                                                      : arguments_for(*step.reading, use, mode);
-    const bool varies = attempts != nullptr && choices.size() > 1;
-    if (varies) *attempts = std::max(*attempts, choices.size());
-    const std::string type = use.type().is(Kind::pointer) ? use.type().spelling : "long";
-    arguments.push_back(varies ? fmt::format("ONE_OF(attempt, {}, {})", type, fmt::join(choices, ", "))
-                               : choices[0]);
-  }
-  const std::string line = fmt::format("{}", fmt::join(arguments, ", "));
-  return fmt::format("{}({})", step.reading->name(),
-                     line.size() < 80 ? line : fmt::format("\n      {}", fmt::join(arguments, ",\n      ")));
+std::vector<Words> SupportCode::candidates(const Step& step, const std::string& own,
+                                           const std::string& mode) {
+  std::vector<Words> all;
+  for (const Use& use : step.reading->uses)
+    all.push_back(step.at == all.size() ? Words{(use.role == Role::place ? "&" : "") + own}
+                                        : arguments_for(*step.reading, use, mode));
+  return all;
 }
 
-std::string SupportCode::ordinary_call(const Reading& reading) { return call({&reading}, "", "", nullptr); }
+std::string SupportCode::ordinary_call(const Reading& reading) {
+  return likeliest_call(reading, candidates({&reading}, "", ""));
+}
 
 // A stream's structure may have a place for its input and one for its output, each with a length.
 std::string SupportCode::buffers_of(const CType& record) const {
@@ -191,30 +223,37 @@ std::string SupportCode::fresh(const Maker& maker) {
   const std::string type =
       step.at ? reading.uses[*step.at].handle : evidence_.handle_types.handle_of(reading.function->result());
   const bool in_place = step.at && reading.uses[*step.at].role == Role::blank;
-  size_t attempts = 1;
-  const std::string made = call(step, "made", maker.mode, &attempts);
+  // Where even its sign is a guess, a result of 0 or 1 passes either way.
+  const bool is_checked =
+      step.at && !reading.failure.when.empty() && !reading.function->result().is(Kind::pointer);
+  std::vector<Words> arguments = candidates(step, "made", maker.mode);
+  const size_t attempts = is_checked || !in_place ? vary(reading, arguments) : 1;
+  std::string once;
+  for (size_t i = 0; attempts > 1 && i < arguments.size(); ++i) {
+    if (reading.uses[i].role != Role::handle) continue;
+    once += fmt::format("  {} = {};\n", c_declaration(reading.uses[i].handle, fmt::format("a{}", i + 1)),
+                        arguments[i][0]);
+    arguments[i] = {fmt::format("a{}", i + 1)};
+  }
+  const std::string made = likeliest_call(reading, arguments);
   std::string body = fmt::format("  {} = {};\n", c_declaration(type, "made"),
                                  in_place  ? "guarded(sizeof *made)"
                                  : step.at ? "NULL"
                                            : fmt::format("({}){}", type, made));
   Words demands;
   if (!in_place) demands.emplace_back("made != NULL");
-  // Where even its sign is a guess, a result of 0 or 1 passes either way.
-  const bool is_checked =
-      step.at && !reading.failure.when.empty() && !reading.function->result().is(Kind::pointer);
   if (is_checked) demands.push_back(fmt::format("!({})", reading.failure.when));
   if (step.at)
     body += fmt::format(
         "  {}{};\n", is_checked ? c_declaration(reading.function->result().spelling, "result = ") : "", made);
   if (in_place) body += buffers_of(*reading.uses[*step.at].type().target);
-  if (attempts > 1 && !demands.empty()) {
+  if (attempts > 1) {
     std::string loop =
-        fmt::format("  for (int attempt = 0;; attempt++) {{\n    require(attempt < {});\n", attempts);
+        once + fmt::format("  for (int attempt = 0;; attempt++) {{\n    require(attempt < {});\n", attempts);
     for (size_t at = 0; at < body.size(); at = body.find('\n', at) + 1)
       loop += "  " + body.substr(at, body.find('\n', at) + 1 - at);
     body = fmt::format("{}    if ({}) return made;\n  }}\n", loop, fmt::join(demands, " && "));
   } else {
-    if (attempts > 1) body.insert(0, "  const int attempt = 0;\n");
     body += (demands.empty() ? "" : fmt::format("  require({});\n", fmt::join(demands, " && "))) +
             "  return made;\n";
   }
@@ -232,24 +271,17 @@ std::string SupportCode::after(const Step& step, const std::string& handle) {
         fmt::format("static inline {}({}) {{\n{}  {};\n  return handle;\n}}\n",
                     c_declaration(use.handle, name), c_declaration(use.handle, "handle"),
                     by_reference ? fmt::format("  {} = handle;\n", c_declaration(use.handle, "copy")) : "",
-                    call(step, by_reference ? "copy" : "handle", "", nullptr));
+                    likeliest_call(*step.reading, candidates(step, by_reference ? "copy" : "handle", "")));
     definitions_[name] = text;
   }
   return fmt::format("{}({})", name, handle);
-}
-
-bool SupportCode::is_allocator(const Variable& callback) const {
-  const CType& function = *callback.type.target;
-  return function.target->points_to(Kind::nothing) &&
-         std::ranges::any_of(function.parameters,
-                             [](const Variable& one) { return one.type.is(Kind::integer); });
 }
 
 std::string SupportCode::stub(const Variable& callback, int result) {
   const CType& function = *callback.type.target;
   Words words = words_in(callback.name);
   for (const std::string& word : words_in(callback.type)) words.push_back(word);
-  const bool allocates = is_allocator(callback);
+  const bool allocates = is_allocator(function);
   const bool reallocates = allocates && std::ranges::any_of(words, [](const std::string& word) {
                              return word.find("realloc") != std::string::npos;
                            });
@@ -282,7 +314,7 @@ std::string SupportCode::field_value(const Variable& field, int depth) {
     return set != nullptr ? set->constants[0].name : "";
   }
   if (type.is_scalar()) return "1";
-  if (type.is(Kind::record)) return depth < 2 ? filled(type, depth + 1) : "";
+  if (type.is(Kind::record)) return depth < 2 ? initialiser(type, depth + 1) : "";
   if (type.points_to(Kind::function)) return stub(field, 0);
   if (type.points_to(Kind::character)) return "memcpy(calloc(4096, 1), \"abc\", 3)";
   const bool is_data = type.points_to(Kind::nothing) || (type.is(Kind::pointer) && type.target->is_scalar());
@@ -300,11 +332,26 @@ std::vector<std::pair<std::string, std::string>> SupportCode::fields_of(const CT
   return fields;
 }
 
-std::string SupportCode::filled(const CType& record, int depth) {
+std::string SupportCode::filled(const CType& record) {
+  const std::string name =
+      "filled_" +
+      (record.aliases.empty() ? record.plain.substr(record.plain.find(' ') + 1) : record.aliases.back());
+  if (!definitions_.contains(name)) {
+    const std::string text = fmt::format(
+        "static inline {0} *{1}(void) {{\n  {0} one = {2};\n  return copy_of(&one, sizeof one);\n}}\n",
+        record.spelling, name, initialiser(record, 0));
+    definitions_[name] = text;
+  }
+  return name + "()";
+}
+
+std::string SupportCode::initialiser(const CType& record, int depth) {
   Words fields;
   for (const auto& [name, value] : fields_of(record, depth))
     fields.push_back(fmt::format(".{} = {}", name, value));
-  return fields.empty() ? "{0}" : fmt::format("{{{}}}", fmt::join(fields, ", "));
+  return fields.empty() ? "{0}"
+         : depth > 0    ? fmt::format("{{{}}}", fmt::join(fields, ", "))
+                        : "{" + laid_out(fields) + "}";
 }
 
 std::string SupportCode::call_with(const Reading& reading, const std::string& more) {

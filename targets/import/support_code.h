@@ -17,11 +17,10 @@ class SupportCode {
 
   // `result` is what it returns, unless it is an allocator.
   std::string stub(const Variable& callback, int result);
-  bool is_allocator(const Variable& callback) const;
 
   // Designators with ordinary values, for the fields that can have one.
   std::vector<std::pair<std::string, std::string>> fields_of(const CType& record, int depth = 0);
-  std::string filled(const CType& record, int depth = 0);  // In braces.
+  std::string filled(const CType& record);  // A pointer to one.
 
   // A call that passes `more` as its variable arguments, or in its va_list.
   std::string call_with(const Reading& reading, const std::string& more);
@@ -33,7 +32,9 @@ class SupportCode {
   Words texts_for(const Reading& reading, const Use& use) const;
   Words pointers_for(const Reading& reading, const Use& use);
   std::string field_value(const Variable& field, int depth);
-  std::string call(const Step& step, const std::string& own, const std::string& mode, size_t* attempts);
+  std::string initialiser(const CType& record, int depth);
+  std::string handle_for(const Reading& reading, const Use& use);
+  std::vector<Words> candidates(const Step& step, const std::string& own, const std::string& mode);
   std::string buffers_of(const CType& record) const;
 
   const Evidence& evidence_;

@@ -75,7 +75,9 @@ std::string TypeTables::handle_type(const Handle& handle) {
       std::string make = code_.fresh(maker);
       const auto add = [&](const char* state) {
         put_value(type, maker.name() + state, make, facts);
-        if (!has(facts, "doubtful")) ordinary.push_back(maker.name() + state);
+        if (maker.is_doubtful == has(facts, "doubtful") &&
+            (!maker.is_doubtful || handle.makers[0].is_doubtful))
+          ordinary.push_back(maker.name() + state);
       };
       add("_fresh");
       if (maker.destructor) put_value(type, maker.name() + "_destroyed", code_.after(maker.destructor, make));
@@ -126,14 +128,7 @@ std::string TypeTables::callback_type(const Use& use) {
   return table(stub, name_of(use.type(), name_of(function, use.name + "_callback")), [&](Table& type) {
     type.text("c", use.type().spelling);
     type.list("inherits", {"library_callback"});
-    // A stub that does nothing may leave undone what the library counts on.
-    const bool has_duties = std::ranges::any_of(function.parameters, [](const Variable& one) {
-      return one.type.points_to(Kind::pointer) ||
-             (one.type.points_to(Kind::character) && !one.type.target->is_const);
-    });
-    const bool is_harmless = code_.is_allocator(*use.declared) || function.target->is(Kind::nothing) ||
-                             (function.target->is_scalar() && !has_duties);
-    put_value(type, "stub", stub, is_harmless ? Words{} : Words{"doubtful"});
+    put_value(type, "stub", stub);
     if (function.target->is_whole_number())
       put_value(type, "gives_one", code_.stub(*use.declared, 1), {"doubtful"});
     if (function.target->is_signed)
@@ -156,31 +151,25 @@ std::string TypeTables::structure_type(const Use& use) {
                  } else {
                    type.list("inherits", {"library_structure"});
                  }
-                 const auto object = [&](const std::string& fields) {
-                   return by_value ? fmt::format("({}){}", record.spelling, fields)
-                                   : fmt::format("OBJECT({}, {})", record.spelling,
-                                                 fields.substr(1, fields.size() - 2));
-                 };
+                 const std::string reach = by_value ? "*" : "";
                  const std::string filled = code_.filled(record);
-                 put_value(type, "filled", object(filled));
-                 put_value(type, "zeroed", object("{0}"));
+                 put_value(type, "filled", reach + filled);
+                 put_value(
+                     type, "zeroed",
+                     fmt::format("{}({} *)guarded(sizeof({}))", reach, record.spelling, record.spelling));
                  const std::vector<Variable>& fields = evidence_.declarations.records.at(record.plain).fields;
                  const auto valued = code_.fields_of(record);
-                 for (const auto& [name, value] :
-                      std::span(valued).first(std::min(valued.size(), max_varied_fields))) {
-                   const CType& field = std::ranges::find(fields, name, &Variable::name)->type;
-                   const auto with = [&, &own = name](const char* state, const char* other) {
-                     const std::string variable = by_value ? "one." : "one->";
-                     put_value(type, own + state,
-                               fmt::format("({{ {} = {}; {}{} = {}; one; }})",
-                                           by_value ? record.spelling + " one" : record.spelling + " *one",
-                                           object(filled), variable, own, other),
+                 for (const auto& one : std::span(valued).first(std::min(valued.size(), max_varied_fields))) {
+                   const Variable& field = *std::ranges::find(fields, one.first, &Variable::name);
+                   const auto with = [&](const char* state, const char* value) {
+                     put_value(type, field.name + state,
+                               fmt::format("{}WITH_FIELD({}, {}, {})", reach, filled, field.name, value),
                                {"doubtful"});
                    };
-                   if (field.is_const || filled.size() > 400) continue;
-                   if (field.is(Kind::pointer)) with("_null", "NULL");
-                   if (field.is(Kind::integer)) with("_large", "INT_MAX");
-                   if (field.is(Kind::integer) && field.is_signed) with("_negative", "-1");
+                   if (field.type.is_const) continue;
+                   if (field.type.is(Kind::pointer)) with("_null", "NULL");
+                   if (field.type.is(Kind::integer)) with("_large", "INT_MAX");
+                   if (field.type.is(Kind::integer) && field.type.is_signed) with("_negative", "-1");
                  }
                  type.list("ordinary", {"filled"});
                });
@@ -202,7 +191,10 @@ std::string TypeTables::text_type(const Reading& reading, const Use& use, const 
         Words names;
         for (const std::string& text : sample->texts) {
           names.push_back(sample->language + (names.empty() ? "" : std::to_string(names.size() + 1)));
-          put_value(type, names.back(), fmt::format("text_of({})", text));
+          // Blanks bring it to one of the lengths that are tried.
+          put_value(type, names.back(),
+                    use.role == Role::array ? fmt::format("padded_text({}, 255)", text)
+                                            : fmt::format("text_of({})", text));
         }
         type.list("ordinary", names);
       });
@@ -231,8 +223,23 @@ std::string TypeTables::array_type(const Reading& reading, const Use& use) {
                    generic(element.plain == "char" ? "text_of_length" : "input_of", element.spelling));
 }
 
+// Memory to free: from the library's allocator, if it has one.
+std::string TypeTables::block_type(const Reading& reading, const Use& use) {
+  const Reading* allocator = handles_.allocator_for(reading);
+  const std::string make = allocator != nullptr ? code_.ordinary_call(*allocator) : "malloc(64)";
+  return table("block " + use.type().plain + make,
+               (allocator != nullptr ? allocator->name() : "malloc") + "_block", [&](Table& type) {
+                 type.text("c", use.type().spelling);
+                 type.list("inherits", {"pointer"});
+                 put_value(type, "allocated", make);
+                 type.list("ordinary", {"allocated"});
+               });
+}
+
 std::string TypeTables::type_of(const Reading& reading, const Use& use) {
   const CType& type = use.type();
+  const bool does_free =
+      type.points_to(Kind::nothing) && evidence_.vocabulary.says("functions.frees", reading.words);
   switch (use.role) {
     case Role::number:
     case Role::index: return integer_type(type);
@@ -257,8 +264,9 @@ std::string TypeTables::type_of(const Reading& reading, const Use& use) {
     case Role::path: return "library_path";
     case Role::mode: return "library_mode";
     case Role::format: return "library_format";
-    case Role::array: return array_type(reading, use);
+    case Role::array: return does_free ? block_type(reading, use) : array_type(reading, use);
     case Role::memory:
+      if (does_free) return block_type(reading, use);
       return generic(type.points_to(Kind::character) ? "plenty_of_text" : "plenty_of",
                      type.target->qualified());
     case Role::place:

@@ -22,6 +22,7 @@ class TypeTables {
   std::string callback_type(const Use& use);
   std::string structure_type(const Use& use);
   std::string text_type(const Reading& reading, const Use& use, const std::string& general);
+  std::string block_type(const Reading& reading, const Use& use);
   std::string array_type(const Reading& reading, const Use& use);
 
   const Evidence& evidence_;
