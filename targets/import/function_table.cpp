@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "targets/import/lengths.h"
 #include "targets/suite.h"
 #include "typevalues/c_text.h"
 
@@ -87,7 +88,8 @@ class FunctionWriter {
     if (factors.empty()) factors.push_back(std::to_string(use.type().count));
     if (element.size > 1) factors.push_back(fmt::format("sizeof(*{})", use.name));
     const std::string length = fmt::format("{}", fmt::join(factors, " * "));
-    const bool is_text = element.is_const && element.plain == "char" && !use.lengths.empty();
+    const bool is_text =
+        element.is_const && points_to_text(use.type(), parts_.evidence.vocabulary) && !use.lengths.empty();
     // A length that may only be a result says nothing of the array.
     if (!use.doubt.empty() && !use.lengths.empty()) {
       ask_pointer(element.is_const ? "some_pointer" : "some_output", use);
@@ -147,6 +149,8 @@ class FunctionWriter {
       if (configures) guess(use, "prepared_already", use.name + ".prepared");
       if (!configures) doubt(use, "it may have to be in another state");
     }
+    if (is_subject && parts_.handles.of(use).holds_results && !does("sets"))
+      doubt(use, "another call may have to fill it first");
     if (is_subject && does("takes")) doubt(use, "it may have to hold something");
   }
 

@@ -40,8 +40,8 @@ size_t difficulty(const Reading& reading) {
   for (const Use& use : reading.uses) {
     const bool is_easy = use.role == Role::fixed || use.role == Role::place || use.role == Role::blank ||
                          use.role == Role::length;
-    sum += !use.doubt.empty()                                        ? 40U
-           : is_easy                                                 ? 1U
+    sum += !use.doubt.empty() ? (use.role == Role::callback ? 12U : 40U)
+           : is_easy          ? 1U
            : use.role == Role::string || use.role == Role::structure ? 6U
                                                                      : 4U;
   }
@@ -73,6 +73,13 @@ Handles::Handles(std::span<const Reading> readings, const Evidence& evidence)
   }
   for (const auto& [word, count] : counts) {
     if (count * 3 > readings.size() * 2) prefix_.push_back(word);
+  }
+  for (const Reading& reading : readings) {
+    for (const Use& use : reading.uses) {
+      if (use.role != Role::handle || use.handle == reading.uses[0].handle || use.type().target->is_const)
+        continue;
+      handles_.at(use.handle).holds_results |= does("fills", reading) && reading.uses[0].role == Role::handle;
+    }
   }
   std::vector<Candidate> pending = candidates();
   // Each round takes the least lenient makers that the handles known so far allow.
@@ -121,13 +128,25 @@ std::string Handles::handle_in(const Step& step) const {
                  : evidence_.handle_types.handle_of(step.reading->function->result());
 }
 
+// In db_get_new_row, "new" is no verb.
+bool Handles::constructs(const Reading& reading, const Handle& handle) const {
+  const auto names_it = [&](const std::string& word) {
+    return has(handle.words, word) && !has(prefix_, word);
+  };
+  if (has(reading.words, "new") && reading.has(Role::handle))
+    return std::ranges::any_of(reading.words, names_it) && !does("gets", reading);
+  return does("creates", reading);
+}
+
 Step Handles::created_by(const Reading& reading) const {
   const Step step = reading.skipped.empty() ? given_by(reading) : Step{};
   if (!step || reading.has(Role::blank)) return step;
   if (!step.at && reading.function->result().target->is_const &&
       reading.function->result().points_to(Kind::record))
     return {};
-  if (does("creates", reading) || does("copies", reading) || reading.function->allocates) return step;
+  if (constructs(reading, handles_.at(handle_in(step))) || does("copies", reading) ||
+      reading.function->allocates)
+    return step;
   return reading.has(Role::handle) || does("gets", reading) ? Step{} : step;
 }
 
@@ -168,7 +187,7 @@ Words Handles::kind_of(const Reading& reading, const Handle& handle) const {
       return evidence_.vocabulary.says(std::string("functions.") + list, word);
     };
     return has(prefix_, word) || has(handle.words, word) || says("creates") || says("copies") ||
-           says("destroys") || says("may_destroy") || says("may_initialise");
+           says("destroys") || says("may_destroy") || says("may_initialise") || says("sources");
   });
   return kind;
 }
@@ -235,11 +254,13 @@ bool Handles::add_makers(std::vector<Candidate>& candidates, int leniency) {
     if (!is_needed || (maker.is_borrowed && leniency == 0) || !can_be_called(reading, leniency == 2) ||
         !std::ranges::all_of(reading.uses, is_ready))
       return false;
-    if ((!settled.contains(handle.c) && takes_its_like(reading, handle)) ||
+    if ((!settled.contains(handle.c) && takes_its_like(reading, handle) &&
+         (leniency < 2 || does("copies", reading) || maker.is_borrowed)) ||
         std::ranges::any_of(handle.makers, is_variant))
       return false;
     const auto alike = static_cast<size_t>(std::ranges::count(handle.makers, maker.kind, &Maker::kind));
     if (handle.makers.size() == max_makers ||
+        (maker.kind.empty() && maker.is_doubtful && !handle.makers.empty()) ||
         alike >= (maker.kind.empty() && !maker.is_doubtful ? max_plain_makers : 1))
       return false;
     for (const Use& use : reading.uses) {
@@ -267,6 +288,9 @@ std::set<Words> Handles::kinds_for(const Reading& reading, const Use& use) const
 }
 
 const Maker* Handles::maker_for(const Reading& reading, const Use& use) const {
+  if (const Step made = created_by(reading);
+      made && handle_in(made) == use.handle && !does("copies", reading))
+    return nullptr;
   const std::set<Words> wanted = kinds_for(reading, use);
   const std::vector<Maker>& makers = of(use).makers;
   const auto fitting =
@@ -327,8 +351,11 @@ void Handles::find_steps(const Handle& handle, Maker& maker) const {
       const auto is_made_of_it = [&](const Use& use) {
         return use.role == Role::handle && of(use).owners.contains(handle.c);
       };
+      const auto is_unknown = [](const Use& use) {
+        return !use.doubt.empty() && use.null == Null::forbidden && use.role != Role::callback;
+      };
       if (destructors_.contains(&reading) || !is_wanted(reading) || !can_be_called(reading, false) ||
-          has_doubtful_argument(reading) || !fits(reading, 0, maker) ||
+          std::ranges::any_of(reading.uses, is_unknown) || !fits(reading, 0, maker) ||
           std::ranges::any_of(reading.uses, is_made_of_it) || does("frees", reading)) {
         continue;
       }
@@ -340,7 +367,8 @@ void Handles::find_steps(const Handle& handle, Maker& maker) const {
     return Step{found, 0};
   };
   const auto changes = [&](const Reading& one) {
-    return !does("gets", one) && !created_by(one) && !does("sets", one) && !supplies(one);
+    return !does("gets", one) && !created_by(one) && !does("sets", one) && !does("registers", one) &&
+           !supplies(one);
   };
   maker.supplier = best([&](const Reading& one) { return supplies(one); });
   maker.user = best([&](const Reading& one) {

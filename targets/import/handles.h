@@ -36,6 +36,7 @@ struct Handle {
   std::vector<Maker> makers;     // The best first.
   std::set<Words> kinds;         // Also those that have no maker.
   bool kinds_are_types = false;  // Each has a destructor of its own, so hardly any function takes them all.
+  bool holds_results = false;    // Another handle's function fills it.
   std::set<std::string> owners;  // The handles that it is made from.
 };
 
@@ -62,6 +63,7 @@ class Handles {
 
   bool does(const char* list, const Reading& reading) const;
   void note_type(const CType& type);
+  bool constructs(const Reading& reading, const Handle& handle) const;
   Step given_by(const Reading& reading) const;
   std::string handle_in(const Step& step) const;
   Words meaning_of(const Reading& reading) const;

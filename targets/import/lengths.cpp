@@ -8,9 +8,6 @@ namespace {
 using Kind = CType::Kind;
 
 bool is_bytes(const CType& type) { return type.points_to(Kind::nothing) || type.points_to(Kind::character); }
-bool is_text(const CType& type) {
-  return type.points_to(Kind::character) && type.target->plain == "char" && type.target->is_const;
-}
 
 class Pairing {
  public:
@@ -45,6 +42,7 @@ class Pairing {
   bool says(const char* list, size_t at) const {
     return vocabulary_.says(std::string("parameters.") + list, uses_[at].words);
   }
+  bool is_text(const CType& type) const { return points_to_text(type, vocabulary_) && type.target->is_const; }
   bool is_free(size_t at) const { return may_be_array(at) && uses_[at].role == Role::number; }
   bool is_sized(size_t at) const { return is_like_a_size(*uses_[at].declared, vocabulary_); }
 
@@ -64,20 +62,25 @@ class Pairing {
            (type.points_to(Kind::integer) && !type.target->is_const && is_sized(at));
   }
 
+  // What the name says besides that it is a length, or besides a prefix for its type.
+  Words stem(size_t at) const {
+    Words words = uses_[at].words;
+    std::erase_if(words, [&](const std::string& word) {
+      return word.size() == 1 || vocabulary_.says("parameters.length", word);
+    });
+    if (words.size() > 1 && words[0].size() == 2 && !vocabulary_.says("parameters.input_side", words[0]))
+      words.erase(words.begin());
+    return words;
+  }
+
   // dest and destLen, or zName and nName.
   bool is_named_after(size_t length, size_t array) const {
     if (length == array || !says("length", length) || says("length", array)) return false;
-    const auto stem = [&](Words words) {
-      std::erase_if(words, [&](const std::string& word) {
-        return word.size() == 1 || vocabulary_.says("parameters.length", word);
-      });
-      return words;
-    };
     const std::string& own = uses_[array].declared->name;
     if (own.size() > 1 &&
         (uses_[length].declared->name == own + "len" || uses_[length].declared->name == own + "size"))
       return true;
-    return !stem(uses_[length].words).empty() && stem(uses_[length].words) == stem(uses_[array].words);
+    return !stem(length).empty() && stem(length) == stem(array);
   }
 
   bool follows_as_length(size_t array) const {
@@ -85,8 +88,13 @@ class Pairing {
     const size_t length = array + 1;
     if (says("cookie", array) || says("length", array)) return false;
     // The length of an array of pointers or of text that is const cannot be given back.
-    if (uses_[length].type().is(Kind::pointer)) return is_bytes(type) && !is_text(type);
+    if (uses_[length].type().is(Kind::pointer))
+      return is_bytes(type) && !is_text(type) && !uses_[length].words.empty();
     if (uses_[length].words.empty()) return is_bytes(type);
+    // nArguments counts something else.
+    const bool counts_others =
+        !stem(length).empty() && (uses_[length].words[0] == "n" || says("counts", length));
+    if (is_text(type) && counts_others) return false;
     if (is_text(type)) return says("label", array) ? says("byte_length", length) : is_sized(length);
     if (type.points_to(Kind::record)) return says("counts", length) || uses_[length].words == Words{"n"};
     return is_sized(length);
@@ -119,7 +127,9 @@ class Pairing {
         use.type().target->size == uses_[array + 1].type().target->size &&
         !use.type().points_to(Kind::record)) {
       pair(array, array + 2);
-      use.doubt = is_bytes(use.type()) ? "" : "its length is not evident";
+      const bool is_its_peer = use.words.empty() || use.declared->name.size() <= 2 ||
+                               says("input_side", array) || says("output_side", array);
+      if (!is_bytes(use.type()) || !is_its_peer) use.doubt = "its length is not evident";
     }
     if (use.lengths != std::vector{array + 1} || !use.type().points_to(Kind::nothing)) return;
     const bool counts =
@@ -148,10 +158,20 @@ class Pairing {
 
 }  // namespace
 
+bool points_to_text(const CType& type, const Vocabulary& vocabulary) {
+  if (!type.points_to(Kind::character)) return false;
+  // "u_char" is only a byte, and "xmlChar" a letter.
+  return type.target->plain == "char" ||
+         std::ranges::any_of(type.target->aliases, [&](const std::string& alias) {
+           const Words words = words_in(alias);
+           return words.size() > 1 && words[0].size() > 1 && vocabulary.says("types.text", words[1]);
+         });
+}
+
 bool is_like_a_size(const Variable& variable, const Vocabulary& vocabulary) {
   const Words words = words_in(variable.name);
   if (vocabulary.says("parameters.length", words)) return true;
-  return !vocabulary.says("parameters.index", words) &&
+  return !vocabulary.says("parameters.index", words) && !vocabulary.says("parameters.choice", words) &&
          vocabulary.says("types.size", words_in(variable.type));
 }
 

@@ -30,6 +30,12 @@ bool is_harmless(const CType& callback) {
          (callback.target->is_scalar() && !has_duties);
 }
 
+bool holds_pointers(const CType& record, const Declarations& declarations) {
+  return std::ranges::any_of(declarations.records.at(record.plain).fields, [](const Variable& field) {
+    return !field.type.is_scalar() && !(field.type.is(Kind::array) && field.type.target->is_scalar());
+  });
+}
+
 std::string why_skipped(const Function& function) {
   if (!is_c_name(function.name)) return "its name has more than letters, digits and _";
   if (function.never_returns) return "it is declared never to return";
@@ -173,12 +179,7 @@ class Reader {
 
   Role bytes_role(Use& use, size_t at) const {
     const CType& target = *use.type().target;
-    Words spelled;
-    for (const std::string& alias : target.aliases)
-      spelled.push_back(words_in(alias).size() > 1 ? words_in(alias)[1] : alias);
-    const bool is_text =
-        target.is(Kind::character) && (target.plain == "char" || vocabulary_.says("types.text", spelled));
-    if (is_text && target.is_const) return text_role(use, at);
+    if (points_to_text(use.type(), vocabulary_) && target.is_const) return text_role(use, at);
     const bool has_callback = std::ranges::any_of(
         reading_.uses, [](const Use& one) { return one.type().points_to(Kind::function); });
     const bool is_passed_on =
@@ -195,12 +196,16 @@ class Reader {
     if (use.type().count > 0) return Role::array;
     if (target.is(Kind::nothing) || target.is(Kind::character)) return bytes_role(use, at);
     if (target.is(Kind::record) && use.type().count == 0) {
+      if (!target.is_const && says("report", use) && !does("frees") &&
+          !holds_pointers(target, evidence_.declarations))
+        return Role::place;
       if (!is_plain_data(target, evidence_.declarations)) use.doubt = "its fields may have to agree";
       return Role::structure;
     }
     use.handle = evidence_.handle_types.handle_of(target);
-    const bool is_plural =
-        !use.words.empty() && use.words.back().size() > 2 && use.words.back().ends_with('s');
+    const bool is_plural = !use.words.empty() && use.words.back().size() > 2 &&
+                           use.words.back().ends_with('s') &&
+                           !vocabulary_.says("parameters.singular", use.words.back());
     const bool gives =
         says("output", use) || does("gets") || (!use.handle.empty() && (does("creates") || does("destroys")));
     const bool is_result =

@@ -116,7 +116,7 @@ Words SupportCode::pointers_for(const Reading& reading, const Use& use) {
   const CType& target = *use.type().target;
   const bool is_text = target.is_const && (target.is(Kind::character) || target.is(Kind::nothing));
   if (use.role == Role::array && is_text && use.type().count <= 0)
-    return {"(const void *)" + texts_for(reading, use)[0]};
+    return {(target.plain == "char" ? "" : "(const void *)") + texts_for(reading, use)[0]};
   if (!use.doubt.empty() && use.null != Null::forbidden) return {"NULL"};
   if (use.role == Role::structure) return {filled(target), "NULL"};
   if (use.role == Role::array && target.points_to(Kind::character))
@@ -164,12 +164,15 @@ Words SupportCode::arguments_for(const Reading& reading, const Use& use, const s
     }
     case Role::descriptor: return {"open_sample(O_RDWR)"};
     case Role::mode: return {mode == "write" ? "\"w\"" : "\"r\""};
-    case Role::path: return {"file_with_text(\"\")", "fresh_name()"};
+    case Role::path: {
+      const Sample* sample = evidence_.vocabulary.sample_for(reading.words);
+      return {fmt::format("file_with_text({})", sample != nullptr ? sample->texts[0] : "\"\""),
+              "fresh_name()"};
+    }
     case Role::format:
     case Role::string: {
       Words texts = texts_for(reading, use);
-      if (&use == &*std::ranges::find(reading.uses, use.role, &Use::role))
-        add_quoted(reading.function->comment, texts);
+      add_quoted(reading.function->comment, texts);
       for (std::string& text : texts)
         text.insert(0, use.type().target->plain == "char" ? "" : "(const void *)");
       if (use.null != Null::forbidden) texts.insert(texts.begin() + 1, "NULL");

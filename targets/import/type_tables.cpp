@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "targets/import/lengths.h"
 #include "typevalues/c_text.h"
 
 namespace robust::import {
@@ -220,7 +221,8 @@ std::string TypeTables::array_type(const Reading& reading, const Use& use) {
     return generic(element.is_scalar() ? "numbers_of" : "array_of", element.qualified());
   if (!element.is_const) return generic("room_for", element.spelling);
   return text_type(reading, use,
-                   generic(element.plain == "char" ? "text_of_length" : "input_of", element.spelling));
+                   generic(points_to_text(use.type(), evidence_.vocabulary) ? "text_of_length" : "input_of",
+                           element.spelling));
 }
 
 // Memory to free: from the library's allocator, if it has one.
