@@ -83,7 +83,9 @@ const ConstantSet* Constants::taken_by(const Function& function, const Variable&
   if (parameter.type.is(Kind::enumeration)) return enumeration(parameter.type);
   std::string about;
   for (const Sentence& sentence : sentences) about += sentence.text + " ";
-  const bool takes_status = vocabulary_.says("constants.failure", words_in(parameter.name));
+  const Words own = words_in(parameter.name);
+  const bool takes_status =
+      vocabulary_.says("constants.failure", own) && vocabulary_.says("parameters.choice", own);
   const ConstantSet* best = takes_status ? statuses_ : nullptr;
   double best_score = 1.99;
   for (const Set& set : sets_) {
@@ -128,6 +130,14 @@ Failure Constants::failure_of(const Function& function, const std::vector<Senten
   if (may_be_status && !function.parameters().empty()) return by_codes(*statuses_, false);
   if (vocabulary_.says("zero_succeeds", sentences)) return {.when = "result != 0", .is_evident = true};
   return gets ? Failure{} : Failure{.when = "result < 0"};
+}
+
+bool Constants::has_least(const Words& subject) const {
+  return !subject.empty() && std::ranges::any_of(sets_, [&](const Set& set) {
+    return std::ranges::any_of(set.words, [&](const Words& words) {
+      return has(words, subject.back()) && has(words, "min") && vocabulary_.says("parameters.length", words);
+    });
+  });
 }
 
 std::string Constants::version_text() const {

@@ -21,7 +21,8 @@ class Constants {
   const ConstantSet* taken_by(const Function& function, const Variable& parameter,
                               const std::vector<Sentence>& sentences) const;
   Failure failure_of(const Function& function, const std::vector<Sentence>& sentences) const;
-  std::string version_text() const;  // The macro that holds it, or nothing.
+  bool has_least(const Words& subject) const;  // Whether a constant seems to be its least size.
+  std::string version_text() const;            // The macro that holds it, or nothing.
 
  private:
   struct Set {

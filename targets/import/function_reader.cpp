@@ -31,8 +31,9 @@ void read_attributes(CXCursor cursor, Function& function) {
     for (size_t i = at + 1; text(i) == "(" || text(i) == ","; i += 2)
       function.nonnull.insert(position_in(text(i + 1)));
   }
-  function.never_returns = printed.find("_Noreturn ") != std::string::npos ||
-                           printed.find("noreturn))") != std::string::npos ||
+  // GCC's attribute becomes a part of the type.
+  function.never_returns = function.type.plain.ends_with("((noreturn))") ||
+                           printed.find("_Noreturn ") != std::string::npos ||
                            printed.find("noreturn]]") != std::string::npos;
   for (size_t i = 0; i < function.parameters().size(); ++i) {
     if (function.parameters()[i].type.spelling.ends_with("_Nullable")) function.nullable.insert(i);

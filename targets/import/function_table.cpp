@@ -33,11 +33,18 @@ class FunctionWriter {
         if ((use.role == Role::length_at) == by_reference) ask_of(use);
       }
     }
+    // A failure is put down to the first guess that holds, so the vaguest go last.
+    groups_.insert(groups_.end(), last_groups_.begin(), last_groups_.end());
     write_failure();
     table_.list("uses", groups_);
     table_.list("drop", dropped_);
     for (const auto& [name, when] : guesses_)
       table_.put("undefined." + name, fmt::format("{{ when = {}, guess = true }}", toml_text(when)));
+    if (!doubtful_.empty()) {
+      table_.put("undefined.doubtful",
+                 fmt::format("{{ when = {}, guess = true, cause = \"doubtful values\" }}",
+                             toml_text(fmt::format("{}", fmt::join(doubtful_, " || ")))));
+    }
     write_allowances();
     write_lifetime();
     write_doubts();
@@ -77,7 +84,7 @@ class FunctionWriter {
   void ask_pointer(const char* group, const Use& use, const std::string& more = "") {
     use_group(group, use.name + more);
     if (use.null != Null::forbidden) dropped_.push_back(use.name + ".null");
-    if (use.null == Null::perhaps) use_group("perhaps_null", use.name);
+    if (use.null == Null::perhaps) last_groups_.push_back(fmt::format("perhaps_null({})", use.name));
   }
 
   void ask_of_array(const Use& use) {
@@ -123,8 +130,11 @@ class FunctionWriter {
     if (!facts.empty() && !fitting.empty())
       guess(use, "of_another_kind", fmt::format("{}", fmt::join(facts, " && ")));
     if (!handle.makers.empty() && std::ranges::all_of(fitting, &Maker::is_doubtful)) {
-      dropped_.push_back(use.name + ".doubtful");
       doubt(use, "it is built on a guess");
+    } else if (std::ranges::any_of(handle.makers, [](const Maker& one) {
+                 return one.is_doubtful || (one.user && one.use_is_doubtful);
+               })) {
+      doubtful_.push_back(use.name + ".doubtful");
     }
     if (handles.destroyed_by(reading_) || does("frees")) {
       if (std::ranges::all_of(fitting, &Maker::is_borrowed)) {
@@ -135,7 +145,9 @@ class FunctionWriter {
     } else {
       ask_of_state(use, fitting);
     }
-    if (kinds.empty() && handle.kinds_are_types) doubt(use, "the header does not show which kind it must be");
+    const bool is_another = std::ranges::find(reading_.uses, use.handle, &Use::handle)->name != use.name;
+    if ((kinds.empty() || is_another) && handle.kinds_are_types)
+      doubt(use, "the header does not show which kind it must be");
     const auto owns_it = [&](const Use& other) {
       return other.role == Role::handle && handle.owners.contains(other.handle);
     };
@@ -151,6 +163,7 @@ class FunctionWriter {
     }
     if (is_subject && parts_.handles.of(use).holds_results && !does("sets"))
       doubt(use, "another call may have to fill it first");
+    if (is_subject && does("continues")) doubt(use, "another call may have to come first");
     if (is_subject && does("takes")) doubt(use, "it may have to hold something");
   }
 
@@ -198,12 +211,14 @@ class FunctionWriter {
       case Role::blank: return ask_pointer("some_output", use);
       case Role::stream: return ask_pointer("some_handle", use);
       case Role::handle: return ask_of_handle(use);
-      case Role::callback: return ask_pointer("some_callback", use);
+      case Role::callback:
+        if (use.type().target->target->is_whole_number()) doubtful_.push_back(use.name + ".doubtful");
+        return ask_pointer("some_callback", use);
       case Role::structure:
         ask_pointer(use.type().target->is_const ? "some_input" : "some_output", use);
         ask_of_methods(use);
         [[fallthrough]];
-      case Role::structure_value: return use_group("vouched_for", use.name);
+      case Role::structure_value: return doubtful_.push_back(use.name + ".doubtful");
       case Role::length:
       case Role::cookie:
       case Role::argument_list: return;
@@ -273,6 +288,8 @@ class FunctionWriter {
   SuiteParts& parts_;
   Table table_;
   Words groups_;
+  Words last_groups_;
+  Words doubtful_;  // Conditions.
   Words dropped_;
   Words guessed_;
   std::vector<std::pair<std::string, std::string>> guesses_;  // Names and conditions.

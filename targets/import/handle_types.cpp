@@ -38,6 +38,12 @@ HandleTypes::HandleTypes(const Declarations& declarations, const Vocabulary& voc
   for (const Function& function : declarations.functions) {
     find_made_structures(function);
     find_opaque_aliases(function);
+    const CType& result = function.result();
+    if (result.points_to(Kind::record) && result.target->size > 0 && function.parameters().size() == 1 &&
+        takes(function, result.target->plain) &&
+        !vocabulary.says("functions.copies", words_in(function.name))) {
+      preparers_.try_emplace(result.plain, &function);
+    }
   }
   find_initialisers(declarations);
 }
@@ -53,6 +59,17 @@ void HandleTypes::find_made_structures(const Function& function) {
 
 void HandleTypes::find_opaque_aliases(const Function& function) {
   if (!vocabulary_.says("functions.creates", words_in(function.name))) return;
+  const auto note_number = [&](const CType& type) {
+    if (!type.is(Kind::integer) || type.aliases.empty()) return;
+    const Words words = words_in(type.aliases[0]);
+    if (!vocabulary_.says("types.plain_number", words) && !vocabulary_.says("types.truth", words))
+      numbers_.insert(type.aliases[0]);
+  };
+  note_number(function.result());
+  for (const Variable& parameter : function.parameters()) {
+    if (parameter.type.is(Kind::pointer) && !parameter.type.target->is_const)
+      note_number(*parameter.type.target);
+  }
   for (const CType* type : given_by(function)) {
     if (!is_untyped(*type)) continue;
     const Words& aliases =
@@ -78,7 +95,9 @@ std::optional<size_t> HandleTypes::first_structure(const Function& function) con
 
 void HandleTypes::find_initialisers(const Declarations& declarations) {
   std::set<std::string> initialised;
-  for (const bool is_sure : {true, false}) {
+  for (const std::string_view verbs :
+       {"functions.initialises", "functions.sets_up", "functions.may_initialise"}) {
+    const bool is_sure = verbs == "functions.initialises";
     const std::set<std::string> settled = initialised;
     for (const Function& function : declarations.functions) {
       const std::optional<size_t> at = first_structure(function);
@@ -87,10 +106,10 @@ void HandleTypes::find_initialisers(const Declarations& declarations) {
       const Words name = words_in(function.name);
       const std::vector<Sentence> sentences = sentences_in(function.comment);
       const bool fits =
-          is_sure ? vocabulary_.says("functions.initialises", name) ||
-                        (*at == 0 && !sentences.empty() && vocabulary_.says("initialises", sentences[0]))
-                  : vocabulary_.says("functions.may_initialise", name) && *at == 0 &&
-                        !structures_.contains(structure);
+          is_sure
+              ? vocabulary_.says("functions.initialises", name) ||
+                    (*at == 0 && !sentences.empty() && vocabulary_.says("initialises", sentences[0]))
+              : vocabulary_.says(std::string(verbs), name) && *at == 0 && !structures_.contains(structure);
       const auto is_other_user = [&](const Function& other) {
         return &other != &function && takes(other, structure);
       };
@@ -112,6 +131,15 @@ std::string HandleTypes::handle_of(const CType& type) const {
   if (!type.aliases.empty() && aliases_.contains(type.aliases.back())) return type.aliases.back();
   return !target.aliases.empty() && aliases_.contains(target.aliases.back()) ? target.aliases.back() + " *"
                                                                              : "";
+}
+
+bool HandleTypes::is_numbered(const CType& type) const {
+  return !type.aliases.empty() && numbers_.contains(type.aliases[0]);
+}
+
+const Function* HandleTypes::preparer_of(const CType& pointer) const {
+  const auto found = preparers_.find(pointer.plain);
+  return found == preparers_.end() || !handle_of(pointer).empty() ? nullptr : found->second;
 }
 
 std::optional<size_t> HandleTypes::initialised_by(const Function& function) const {

@@ -13,6 +13,10 @@ class HandleTypes {
 
   // The handle's C type, which is the same whatever typedef spells it. Empty if it is no handle.
   std::string handle_of(const CType& type) const;
+  // Whether it is a typedef of a number that a constructor gives.
+  bool is_numbered(const CType& type) const;
+  // The function that takes and returns such a structure, to fill it in. Null if there is none.
+  const Function* preparer_of(const CType& pointer) const;
   // The parameter that is a structure of the caller's, which this function makes a handle.
   std::optional<size_t> initialised_by(const Function& function) const;
 
@@ -25,6 +29,8 @@ class HandleTypes {
   const Vocabulary& vocabulary_;
   std::set<std::string> structures_;
   std::set<std::string> aliases_;  // Of void, or of a pointer to void or char.
+  std::set<std::string> numbers_;
+  std::map<std::string, const Function*> preparers_;
   std::map<const Function*, size_t> initialisers_;
 };
 

@@ -217,8 +217,14 @@ std::vector<Handles::Candidate> Handles::candidates() {
       if (!added.kind.empty()) handle.kinds.insert(added.kind);
     }
   }
-  std::ranges::stable_sort(all, {},
-                           [](const Candidate& one) { return difficulty(*one.maker.constructor.reading); });
+  std::ranges::stable_sort(all, {}, [&](const Candidate& one) {
+    const Step& step = one.maker.constructor;
+    return difficulty(*step.reading) + (one.maker.is_borrowed && step.at ? 4 : 0) +
+           (does("loads", *step.reading) && evidence_.vocabulary.sample_for(step.reading->words) == nullptr
+                ? 20
+                : 0) +
+           (step.reading->has(Role::descriptor) ? 6 : 0);
+  });
   return all;
 }
 
@@ -378,6 +384,10 @@ void Handles::find_steps(const Handle& handle, Maker& maker) const {
     maker.user = best([&](const Reading& one) {
       return changes(one) && (does("runs", one) || (!maker.kind.empty() && one.words == maker.kind));
     });
+  // A state that takes updates is often only allocated by its constructor, and started by another call.
+  if (!maker.supplier && maker.user && has(maker.user.reading->words, "update") &&
+      !maker.constructor.reading->has(Role::blank))
+    maker.supplier = best([&](const Reading& one) { return does("starts", one); });
   maker.use_is_doubtful = !maker.user || maker.supplier || maker.user.reading->has_doubt();
   if (!maker.user)
     maker.user = best([&](const Reading& one) {

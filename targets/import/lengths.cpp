@@ -42,8 +42,13 @@ class Pairing {
   bool says(const char* list, size_t at) const {
     return vocabulary_.says(std::string("parameters.") + list, uses_[at].words);
   }
-  bool is_text(const CType& type) const { return points_to_text(type, vocabulary_) && type.target->is_const; }
+  bool is_text(const CType& type) const {
+    return is_wide_text(type) || (points_to_text(type, vocabulary_) && type.target->is_const);
+  }
   bool is_free(size_t at) const { return may_be_array(at) && uses_[at].role == Role::number; }
+  bool is_itself_a_length(size_t at) const {
+    return says("length", at) && uses_[at].type().points_to(Kind::integer);
+  }
   bool is_sized(size_t at) const { return is_like_a_size(*uses_[at].declared, vocabulary_); }
 
   bool may_be_array(size_t at) const {
@@ -51,8 +56,8 @@ class Pairing {
     if (!use.type().is(Kind::pointer) || use.role == Role::fixed || use.role == Role::blank ||
         use.role == Role::handle)
       return false;
-    return !is_stream(use.type()) && !use.type().points_to(Kind::function) &&
-           (use.type().target->size > 0 || is_bytes(use.type()));
+    return use.type().count <= 0 && use.role != Role::path && !is_stream(use.type()) &&
+           !use.type().points_to(Kind::function) && (use.type().target->size > 0 || is_bytes(use.type()));
   }
 
   bool may_be_length(size_t at) const {
@@ -75,7 +80,7 @@ class Pairing {
 
   // dest and destLen, or zName and nName.
   bool is_named_after(size_t length, size_t array) const {
-    if (length == array || !says("length", length) || says("length", array)) return false;
+    if (length == array || !says("length", length) || is_itself_a_length(array)) return false;
     const std::string& own = uses_[array].declared->name;
     if (own.size() > 1 &&
         (uses_[length].declared->name == own + "len" || uses_[length].declared->name == own + "size"))
@@ -86,15 +91,19 @@ class Pairing {
   bool follows_as_length(size_t array) const {
     const CType& type = uses_[array].type();
     const size_t length = array + 1;
-    if (says("cookie", array) || says("length", array)) return false;
+    if (says("cookie", array) || is_itself_a_length(array)) return false;
     // The length of an array of pointers or of text that is const cannot be given back.
     if (uses_[length].type().is(Kind::pointer))
       return is_bytes(type) && !is_text(type) && !uses_[length].words.empty();
     if (uses_[length].words.empty()) return is_bytes(type);
-    // nArguments counts something else.
-    const bool counts_others =
-        !stem(length).empty() && (uses_[length].words[0] == "n" || says("counts", length));
-    if (is_text(type) && counts_others) return false;
+    // nArguments and block_size measure something else.
+    const bool measures_others = !stem(length).empty() && !says("contents", length) &&
+                                 !says("input_side", length) && !says("output_side", length);
+    const bool is_a_length = says("byte_length", length) && uses_[length].words[0] != "n";
+    if ((is_text(type) || type.points_to(Kind::pointer)) && measures_others && !is_a_length &&
+        !says("counts", length))
+      return false;
+    if (is_text(type) && says("counts", length) && measures_others) return false;
     if (is_text(type)) return says("label", array) ? says("byte_length", length) : is_sized(length);
     if (type.points_to(Kind::record)) return says("counts", length) || uses_[length].words == Words{"n"};
     return is_sized(length);
@@ -103,7 +112,7 @@ class Pairing {
   // (int n, void *p), or (void *p, int c, size_t n).
   void pair_at_a_distance(size_t array) {
     const CType& type = uses_[array].type();
-    if (is_text(type) || says("cookie", array) || type.points_to(Kind::record) || says("length", array))
+    if (is_text(type) || says("cookie", array) || type.points_to(Kind::record) || is_itself_a_length(array))
       return;
     const auto fits = [&](size_t at) {
       return may_be_length(at) && uses_[at].type().is(Kind::integer) && is_sized(at);
@@ -148,7 +157,10 @@ class Pairing {
     uses_[length].role = by_reference ? Role::length_at : Role::length;
     const bool may_be_result = by_reference && !uses_[array].type().target->is_const &&
                                !vocabulary_.says("given", uses_[length].sentences);
-    if (may_be_result || says("bits", length)) uses_[array].doubt = "its length is not evident";
+    const bool is_nameless = uses_[length].words.empty() && !is_sized(length);
+    if (may_be_result || is_nameless || says("bits", length) || says("pieces", length) ||
+        is_wide_text(uses_[array].type()))
+      uses_[array].doubt = "its length is not evident";
   }
 
   Reading& reading_;
@@ -166,6 +178,10 @@ bool points_to_text(const CType& type, const Vocabulary& vocabulary) {
            const Words words = words_in(alias);
            return words.size() > 1 && words[0].size() > 1 && vocabulary.says("types.text", words[1]);
          });
+}
+
+bool is_wide_text(const CType& type) {
+  return type.points_to(Kind::integer) && type.target->is_const && has(type.target->aliases, "wchar_t");
 }
 
 bool is_like_a_size(const Variable& variable, const Vocabulary& vocabulary) {

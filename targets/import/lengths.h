@@ -11,6 +11,8 @@ void pair_lengths(Reading& reading, const Vocabulary& vocabulary);
 // A pointer to char, or to a typedef whose name says that it is one.
 bool points_to_text(const CType& type, const Vocabulary& vocabulary);
 
+bool is_wide_text(const CType& type);
+
 bool is_like_a_size(const Variable& variable, const Vocabulary& vocabulary);
 
 }  // namespace robust::import

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 
+#include "targets/import/vocabulary.h"
 #include "typevalues/c_text.h"
 
 namespace robust::import {
 namespace {
-
-using Words = std::vector<std::string>;
 
 Words words_of(const TranslationUnit& unit, CXCursor macro) {
   Words words;
@@ -57,7 +56,8 @@ void read_usual_arguments(const Words& words, const std::map<std::string, Functi
     return word == "__VA_ARGS__" || word.starts_with('#') || std::ranges::count(own, Words{word}) > 0;
   };
   // A macro of another name that passes a plain number is only a shorthand for one use.
-  const bool stands_for_it = function.name.starts_with(words[0]) || function.name.ends_with(words[0]);
+  const bool stands_for_it = function.name.starts_with(words[0]) || function.name.ends_with(words[0]) ||
+                             words_in(function.name) == words_in(words[0]);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const bool is_size = std::ranges::count(arguments[i], "sizeof") > 0;
     if ((stands_for_it || is_size) && !arguments[i].empty() && std::ranges::none_of(arguments[i], is_own))

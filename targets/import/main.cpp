@@ -4,6 +4,7 @@
 // EXPORTS is a file with the library's functions, and FOLDER the suite's. Each ARGUMENT is H, I, D or L,
 // followed by a header, a folder, a macro or a library as the suite is to name it. The suite goes to stdout,
 // and a summary or an error to stderr.
+#include <csignal>
 #include <fstream>
 #include <iostream>
 #include <iterator>
@@ -15,6 +16,7 @@
 
 int main(int argc, char** argv) {
   using namespace robust::import;
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     if (argc < 5) throw std::runtime_error("this program is a part of `robust import`");
     std::ifstream exports(argv[2]);
@@ -34,9 +36,10 @@ int main(int argc, char** argv) {
       request.include_folders.push_back((folder / include).lexically_normal());
     request.include_folders.push_back(folder);
     const ImportedSuite suite = write_suite(read_headers(request), sources, argv[1]);
-    std::cout << suite.toml << std::flush;
+    if (!(std::cout << suite.toml << std::flush))
+      throw std::runtime_error("cannot write the suite to a temporary file");
     std::cerr << suite.summary;
-    return std::cout ? 0 : 2;
+    return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what();
     return 2;

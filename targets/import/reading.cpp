@@ -72,6 +72,7 @@ class Reader {
       if (use.role == Role::number)
         use.role = use.type().is(Kind::pointer) ? pointer_role(use, i) : value_role(use);
       if (use.type().is(Kind::pointer)) weigh_pointer(use, i);
+      if (use.role == Role::array) weigh_length(use);
     }
     weigh_call();
     reading_.failure = evidence_.constants.failure_of(function_, reading_.sentences);
@@ -129,6 +130,8 @@ class Reader {
       use.role = Role::fixed;
     } else if (!use.handle.empty()) {
       use.role = evidence_.handle_types.initialised_by(function_) == at ? Role::blank : Role::handle;
+    } else if (at == 0 && use.words.empty() && use.type().plain == "const char *" && does("opens")) {
+      use.role = Role::path;
     }
     return use;
   }
@@ -147,6 +150,11 @@ class Reader {
     if (type.is(Kind::boolean) || vocabulary_.says("types.truth", words_in(type)) ||
         (asks && !type.is(Kind::enumeration)))
       return Role::truth;
+    if (type.is(Kind::integer) &&
+        (evidence_.handle_types.is_numbered(type) || (use.words.size() == 1 && says("handle", use)))) {
+      use.doubt = "it may be a handle, which only the library can give";
+      return Role::index;
+    }
     if (!type.is(Kind::enumeration) && says("descriptor", use)) return Role::descriptor;
     if (!type.is(Kind::enumeration) && is_like_a_size(*use.declared, vocabulary_)) return Role::amount;
     use.constants = evidence_.constants.taken_by(function_, *use.declared, use.sentences);
@@ -160,8 +168,10 @@ class Reader {
     // Text for a number is likely to come from a table.
     const bool is_looked_up =
         !has_pointers && function_.result().is(Kind::pointer) && function_.result().target->is_const;
-    const bool is_index = says("index", use) || says("choice", use) || is_opaque || is_looked_up ||
-                          (use.words.empty() && has_pointers);
+    const bool is_a_code =
+        !type.aliases.empty() && vocabulary_.says("parameters.choice", words_in(type.aliases[0]));
+    const bool is_index = says("index", use) || is_a_code || says("choice", use) || is_opaque ||
+                          is_looked_up || (use.words.empty() && has_pointers);
     return is_index ? Role::index : Role::number;
   }
 
@@ -171,8 +181,7 @@ class Reader {
     if (is_last && has_more_arguments() && (function_.prints || does("prints"))) return Role::format;
     if (says("format", use)) use.doubt = "it may be a format";
     if (says("path", use)) return Role::path;
-    const bool opens =
-        std::ranges::any_of(reading_.words, [](const std::string& word) { return word.ends_with("open"); });
+    const bool opens = does("opens");
     if (says("mode", use) || (opens && use.words.empty() && at == 1)) return Role::mode;
     return opens && use.words.empty() ? Role::path : Role::string;
   }
@@ -194,6 +203,7 @@ class Reader {
     if (is_stream(use.type())) return Role::stream;
     if (target.is(Kind::function)) return Role::callback;
     if (use.type().count > 0) return Role::array;
+    if (is_wide_text(use.type())) return Role::string;
     if (target.is(Kind::nothing) || target.is(Kind::character)) return bytes_role(use, at);
     if (target.is(Kind::record) && use.type().count == 0) {
       if (!target.is_const && says("report", use) && !does("frees") &&
@@ -240,6 +250,14 @@ class Reader {
       if (reading_.uses[at - 1].role != Role::handle)
         reading_.uses[at - 1].doubt = "it may be the start of an array";
     }
+    if (use.role == Role::blank) {
+      for (const Variable& field : evidence_.declarations.records.at(use.type().target->plain).fields) {
+        if (evidence_.handle_types.preparer_of(field.type) != nullptr)
+          use.doubt = "a field of it may have to be set first";
+      }
+    }
+    if (evidence_.handle_types.is_numbered(*use.type().target) && !does("creates"))
+      use.doubt = "it may hold a handle, which only the library can give";
     if (use.role == Role::fixed || use.role == Role::blank || use.role == Role::callback ||
         !use.doubt.empty())
       return;
@@ -258,6 +276,18 @@ class Reader {
       use.doubt = "the header does not show what its elements must hold";
     if (use.role == Role::handle && says("relative", use))
       use.doubt = "it may have to be related to another argument";
+  }
+
+  // "buf must hold n bytes" says nothing new, but "n must be at least 16" does, and so does a KEY_SIZE_MIN.
+  void weigh_length(Use& array) const {
+    for (const size_t at : array.lengths) {
+      for (const Sentence& sentence : reading_.uses[at].sentences) {
+        if (vocabulary_.says("demands", sentence) && !mentions(sentence.text, array.declared->name))
+          array.doubt = "the comment demands something of its length";
+      }
+    }
+    if (!array.lengths.empty() && evidence_.constants.has_least(array.words))
+      array.doubt = "it may have a least length";
   }
 
   void weigh_call() {

@@ -146,7 +146,7 @@ Words SupportCode::arguments_for(const Reading& reading, const Use& use, const s
     case Role::number: return {"1", "8", "0"};
     case Role::real: return {"1"};
     case Role::truth: return {"0"};
-    case Role::index: return {"0", "1"};
+    case Role::index: return {"0", "1", "2"};
     case Role::amount: return {"16", "1", "1024"};
     case Role::fixed: return {use.usual};
     case Role::choice:
@@ -171,6 +171,7 @@ Words SupportCode::arguments_for(const Reading& reading, const Use& use, const s
     }
     case Role::format:
     case Role::string: {
+      if (!use.type().points_to(Kind::character)) return {"L\"abc\""};
       Words texts = texts_for(reading, use);
       add_quoted(reading.function->comment, texts);
       for (std::string& text : texts)
@@ -218,6 +219,15 @@ std::string SupportCode::buffers_of(const CType& record) const {
   return lines;
 }
 
+std::string SupportCode::preparations_of(const CType& record) const {
+  std::string lines;
+  for (const Variable& field : evidence_.declarations.records.at(record.plain).fields) {
+    if (const Function* preparer = evidence_.handle_types.preparer_of(field.type))
+      lines += fmt::format("  made->{0} = {1}(calloc(1, sizeof *made->{0}));\n", field.name, preparer->name);
+  }
+  return lines;
+}
+
 std::string SupportCode::fresh(const Maker& maker) {
   const std::string name = "made_by_" + maker.name();
   if (!definitions_.try_emplace(name).second) return name + "()";
@@ -246,6 +256,7 @@ std::string SupportCode::fresh(const Maker& maker) {
   Words demands;
   if (!in_place) demands.emplace_back("made != NULL");
   if (is_checked) demands.push_back(fmt::format("!({})", reading.failure.when));
+  if (in_place) body += preparations_of(*reading.uses[*step.at].type().target);
   if (step.at)
     body += fmt::format(
         "  {}{};\n", is_checked ? c_declaration(reading.function->result().spelling, "result = ") : "", made);
@@ -299,6 +310,7 @@ std::string SupportCode::stub(const Variable& callback, int result) {
                                  result == 0  ? ""
                                  : result > 0 ? "_one"
                                               : "_minus_one");
+  name.erase(0, name.find_first_not_of('_'));
   for (const std::string first = name; definitions_.contains(name);)
     name = fmt::format("{}_{}", first, stub_names_.size());
   const std::string parameters =
@@ -341,7 +353,8 @@ std::string SupportCode::filled(const CType& record) {
       (record.aliases.empty() ? record.plain.substr(record.plain.find(' ') + 1) : record.aliases.back());
   if (!definitions_.contains(name)) {
     const std::string text = fmt::format(
-        "static inline {0} *{1}(void) {{\n  {0} one = {2};\n  return copy_of(&one, sizeof one);\n}}\n",
+        "static inline {0} *{1}(void) {{\n  {0} one = {2};\n  return memcpy(room_for_several(sizeof one), "
+        "&one, sizeof one);\n}}\n",
         record.spelling, name, initialiser(record, 0));
     definitions_[name] = text;
   }

@@ -35,6 +35,7 @@ class SupportCode {
   std::string initialiser(const CType& record, int depth);
   std::string handle_for(const Reading& reading, const Use& use);
   std::vector<Words> candidates(const Step& step, const std::string& own, const std::string& mode);
+  std::string preparations_of(const CType& record) const;
   std::string buffers_of(const CType& record) const;
 
   const Evidence& evidence_;

@@ -83,6 +83,9 @@ class TypeReader {
                .size = clang_Type_getSizeOf(canonical)};
     const CXType bare = without_aliases(written, declaration, type.aliases);
     if (std::ranges::count(type.aliases, "__builtin_va_list") > 0) type.kind = Kind::argument_list;
+    // In `typedef struct {...} a, *b`, Clang spells what b points to as "struct a", which does not exist.
+    if (type.aliases.empty() && (type.is(Kind::record) || type.is(Kind::enumeration)))
+      type.spelling = type.plain;
     if (type.is(Kind::pointer)) type.target = shared(clang_getPointeeType(bare), declaration, depth);
     if (type.is(Kind::array)) {
       type.target = shared(clang_getArrayElementType(bare), declaration, depth);

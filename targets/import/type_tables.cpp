@@ -155,9 +155,9 @@ std::string TypeTables::structure_type(const Use& use) {
                  const std::string reach = by_value ? "*" : "";
                  const std::string filled = code_.filled(record);
                  put_value(type, "filled", reach + filled);
-                 put_value(
-                     type, "zeroed",
-                     fmt::format("{}({} *)guarded(sizeof({}))", reach, record.spelling, record.spelling));
+                 put_value(type, "zeroed",
+                           fmt::format("{}({} *)room_for_several(sizeof({}))", reach, record.spelling,
+                                       record.spelling));
                  const std::vector<Variable>& fields = evidence_.declarations.records.at(record.plain).fields;
                  const auto valued = code_.fields_of(record);
                  for (const auto& one : std::span(valued).first(std::min(valued.size(), max_varied_fields))) {
@@ -261,6 +261,7 @@ std::string TypeTables::type_of(const Reading& reading, const Use& use) {
     case Role::length_at: return generic("length_at", type.target->spelling);
     case Role::descriptor: return "library_descriptor";
     case Role::string:
+      if (is_wide_text(type)) return "wide_string";
       return text_type(reading, use,
                        type.target->plain == "char" ? "string" : generic("string_of", type.target->spelling));
     case Role::path: return "library_path";

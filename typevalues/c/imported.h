@@ -16,6 +16,11 @@
     changed;                                \
   })
 
+// C does not tell a pointer to one object from a pointer to an array.
+static inline void* room_for_several(size_t size) {
+  return guarded(size <= 16 ? 256 * size : size <= 256 ? 16 * size : size);
+}
+
 static inline char* padded_text(const char* text, size_t length) {
   return memcpy(repeated(" ", length), text, strnlen(text, length));
 }
