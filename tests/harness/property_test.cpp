@@ -146,5 +146,25 @@ TEST_CASE("a mistake in a property is named, with its line") {
   }
 }
 
+TEST_CASE("the default run finds values that meet assumptions which no dictionary does") {
+  const TemporaryFolder folder;
+  write_file(folder / "suite.toml", R"toml(header = "stdlib.h"
+    [property.linear]
+    for_all = "long a, long b"
+    assume.related = "3 * a == b + 7001 && a > 100000 && a < 200000"
+    step.size = 'labs(b)'
+    claim.same = "size == b"
+    [property.spelt]
+    for_all = "string s"
+    assume.prefix = "s.terminated && s[0] == '4' && s[1] == '2' && s.length == 2"
+    step.number = 'atoi(s)'
+    claim.same = "number == 42"
+  )toml");
+  const PropertyRun run(folder, {"suite.toml"});
+  CHECK(run.targets.at("property.linear")["pass"] > 0);
+  CHECK(run.targets.at("property.spelt")["pass"] > 0);
+  CHECK(run.defects.empty());
+}
+
 }  // namespace
 }  // namespace robust
