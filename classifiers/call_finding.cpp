@@ -84,7 +84,7 @@ Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const O
       finding.cause = fmt::format("{} gives {} for {}", contract.function, judge.outcome(seen), due.front());
   }
   if (undefined && verdict.clause != nullptr) {
-    finding.excuse = "undefined";
+    finding.excuse = undefined_excuse;
     finding.when = verdict.clause->when ? to_text(verdict.clause->when) : "true";
   }
   if (verdict.suspected) {

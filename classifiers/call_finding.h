@@ -8,6 +8,9 @@
 
 namespace robust {
 
+// Finding::excuse of a failure in a call that the contract leaves undefined.
+inline constexpr std::string_view undefined_excuse = "undefined";
+
 struct CrashSite {
   std::string function;  // Empty where the library has no name for it.
   std::string place;     // module+offset

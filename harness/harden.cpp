@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "classifiers/call_finding.h"
 #include "harness/data_folder.h"
 #include "harness/stored_suite.h"
 #include "harness/subcommands.h"
@@ -89,7 +90,7 @@ int harden(const HardenOptions& options) {
   std::vector<const Finding*> harms;
   std::set<std::string> functions;
   for (const Finding& finding : results.findings()) {
-    if (!is_harm(finding.graded, finding.excuse == "undefined") || !is_c_name(finding.target)) continue;
+    if (!is_harm(finding.graded, finding.excuse == undefined_excuse) || !is_c_name(finding.target)) continue;
     harms.push_back(&finding);
     functions.insert(finding.target);
   }

@@ -53,10 +53,11 @@ Replay::Replay(const CasePlan& plan, std::span<const Contract> contracts, std::s
     : random_(plan.random.count) {
   std::map<std::string, const Contract*> by_name;
   for (const Contract& contract : contracts) by_name[contract.name()] = &contract;
-  auto unplanned = by_name;
+  unplanned_ = by_name;
+  for (const Machine& machine : machines) unplanned_[machine.name] = &machine.start.compiled;
   for (const PlannedCases& planned : plan.runs) {
     const std::string name = contract_name(planned);
-    unplanned.erase(name);
+    unplanned_.erase(name);
     if (const auto found = by_name.find(name); found != by_name.end()) {
       add(planned, *found->second);
     } else if (const auto machine = std::ranges::find(machines, name, &Machine::name);
@@ -66,7 +67,6 @@ Replay::Replay(const CasePlan& plan, std::span<const Contract> contracts, std::s
       add_stale(planned, "the suite has no " + name);
     }
   }
-  for (const auto& [name, contract] : unplanned) unplanned_.push_back(contract);
 }
 
 void Replay::add(const PlannedCases& planned, const Contract& contract) {
@@ -143,8 +143,8 @@ void Replay::record_gaps(Campaign& campaign, const BuiltRunner& built) const {
   }
   if (!stale_.empty()) campaign.store().put_note(std::move(stale));
   std::vector<std::string> names;
-  for (const Contract* contract : unplanned_) {
-    if (built.why_missing(*contract).empty()) names.push_back(contract->name());
+  for (const auto& [name, contract] : unplanned_) {
+    if (built.why_missing(*contract).empty()) names.push_back(name);
   }
   constexpr size_t most_named = 8;
   if (!names.empty())

@@ -1,6 +1,7 @@
 // What `run --plan` runs: the cases of a plan file, held against the suite as it is now.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "harness/call_schedule.h"
@@ -28,7 +29,7 @@ class Replay {
   std::uint64_t random_;
   std::vector<CaseSource> sources_;
   std::vector<Batch> stale_;
-  std::vector<const Contract*> unplanned_;
+  std::map<std::string, const Contract*> unplanned_;
 };
 
 }  // namespace robust

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "classifiers/call_finding.h"
 #include "reports/grouping.h"
 #include "reports/wording.h"
-#include "targets/contract.h"
 
 namespace robust {
 namespace {
@@ -135,7 +135,7 @@ Comparison::Comparison(std::vector<const Results*> compared)
   for (const SharedTarget& target : targets) {
     for (size_t at = 0; at < runs.size(); ++at) {
       overall[at].add(target.name, target.tallies[at]);
-      if (!target.header.empty() && is_function(target.name))
+      if (is_rated_by_header(target.name, target.header))
         by_header.try_emplace(target.header, runs.size())
             .first->second[at]
             .add(target.name, target.tallies[at]);
@@ -144,7 +144,7 @@ Comparison::Comparison(std::vector<const Results*> compared)
   if (is_repeat(runs.front()->run(), runs.back()->run())) {
     std::erase_if(changes, [&](const Change& change) {
       const bool undefined =
-          !change.defect && change.finding != nullptr && change.finding->excuse == "undefined";
+          !change.defect && change.finding != nullptr && change.finding->excuse == undefined_excuse;
       unrepeatable += undefined ? change.cases : 0;
       return undefined;
     });

@@ -20,6 +20,10 @@ std::map<std::string, Findings> findings_by_target(const Results& results) {
   return by_target;
 }
 
+bool is_rated_by_header(const std::string& target, const std::string& header) {
+  return !header.empty() && is_function(target);
+}
+
 Rates overall_rates(const Results& results) {
   Rates rates;
   for (const TargetResult& target : results.targets()) rates.add(target.planned.name, target.tally);
@@ -29,7 +33,7 @@ Rates overall_rates(const Results& results) {
 std::map<std::string, Rates> rates_by_header(const Results& results) {
   std::map<std::string, Rates> by_header;
   for (const TargetResult& target : results.targets()) {
-    if (!target.planned.group.empty() && target.tally.cases() > 0 && is_function(target.planned.name))
+    if (target.tally.cases() > 0 && is_rated_by_header(target.planned.name, target.planned.group))
       by_header[target.planned.group].add(target.planned.name, target.tally);
   }
   return by_header;

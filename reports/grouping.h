@@ -29,6 +29,9 @@ std::vector<std::vector<const Item*>> gathered(const std::vector<Item>& items, c
 std::vector<Findings> findings_by_cause(const Results& results);  // Defects first.
 std::map<std::string, Findings> findings_by_target(const Results& results);
 
+// Whether its failure rate counts towards that of its header.
+bool is_rated_by_header(const std::string& target, const std::string& header);
+
 Rates overall_rates(const Results& results);
 std::map<std::string, Rates> rates_by_header(const Results& results);  // Of the targets that have one.
 

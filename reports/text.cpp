@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "classifiers/call_finding.h"
 #include "classifiers/call_verdict.h"
 #include "reports/grouping.h"
 #include "reports/terminal_text.h"
@@ -94,7 +95,7 @@ std::string findings_list(const Results& results, const Room& room) {
   std::vector<Findings> excused;
   std::uint64_t undefined = 0;
   for (Findings& cause : findings_by_cause(results)) {
-    if (!cause.front()->defect && cause.front()->excuse == "undefined") {
+    if (!cause.front()->defect && cause.front()->excuse == undefined_excuse) {
       undefined += cause.size();
     } else {
       (cause.front()->defect      ? defects
