@@ -10,6 +10,7 @@
 
 #include "harness/capacity.h"
 #include "harness/subcommands.h"
+#include "injectors/fuzz/clang.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
 #include "sandbox/elf_file.h"
@@ -164,6 +165,10 @@ std::vector<Check> checks(const std::string& machine) {
         "in a container whose filter refuses it: --security-opt seccomp=unconfined"}},
       {"compiler", try_compiler, "", {"sudo apt-get install gcc libc6-dev"}},
       {"libclang", try_libclang, "`import` cannot run", libclang_remedy()},
+      {"Clang",
+       [] { return version_of(find_clang("").program); },
+       "functions cannot be fuzzed",
+       {"sudo apt-get install clang libclang-rt-dev"}},
       {"cache", try_cache, "", {"set XDG_CACHE_HOME to a writable folder"}},
       {"jobs", describe_capacity, "", {}},
       {"syscall dispatch",

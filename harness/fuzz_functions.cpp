@@ -1,12 +1,12 @@
 #include "harness/fuzz_functions.h"
 
 #include <fmt/format.h>
-#include <spdlog/spdlog.h>
 
 #include "classifiers/program_site.h"
 #include "harness/call_setup.h"
 #include "harness/data_folder.h"
 #include "harness/fuzz_forms.h"
+#include "harness/progress.h"
 #include "injectors/calls/launch.h"
 #include "injectors/calls/runner_cache.h"
 
@@ -91,8 +91,7 @@ int fuzz_functions(const FuzzRequest& request, const FuzzBudget& budget) {
   const EntryPoint entry = build_entry_point(
       suite, contracts,
       {.cflags = suite.cflags(), .environment = environment_for_cases(common.environment())},
-      find_clang(request.compiler), data, common.jobs,
-      [] { spdlog::info("compiling the entry point; it is kept for later runs"); });
+      find_clang(request.compiler), data, common.jobs, show_compiling("the entry point"));
   std::deque<FuzzedForm> forms = forms_of(contracts, entry.built, request);
   for (PlannedTarget& target : targets_of(contracts, entry.built)) {
     target.clauses.clear();

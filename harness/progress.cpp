@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
@@ -41,7 +42,8 @@ std::string duration_text(std::chrono::seconds time) {
   return fmt::format("{}h{:02}m", seconds / 3600, seconds / 60 % 60);
 }
 
-Progress::Progress() : on_terminal_(can_redraw()), next_line_(start_ + (on_terminal_ ? 300ms : 2s)) {}
+Progress::Progress(std::string unit)
+    : unit_(std::move(unit)), on_terminal_(can_redraw()), next_line_(start_ + (on_terminal_ ? 300ms : 2s)) {}
 
 void Progress::expect(std::uint64_t cases) {
   const std::lock_guard lock(mutex_);
@@ -91,7 +93,7 @@ std::string Progress::words(Clock::time_point now) const {
   const double elapsed = std::max(Seconds(now - start_).count(), 1e-3);
   const double rate = static_cast<double>(done() - done_at_start_) / elapsed;
   std::string text =
-      fmt::format("{}, {}/s", counted(done(), "case"),
+      fmt::format("{}, {}/s", counted(done(), unit_),
                   rate < 10 ? fmt::format("{:.1f}", rate) : with_commas(static_cast<std::uint64_t>(rate)));
   if (const std::optional<double> part = share(now); part && *part > 0) {
     const auto left =
@@ -129,6 +131,18 @@ void Progress::hide() {
 void Progress::erase() {
   if (shown_) show("\r\x1b[K");
   shown_ = false;
+}
+
+std::function<void(size_t, size_t)> show_compiling(const std::string& what) {
+  return [what, progress = std::make_shared<Progress>("file")](size_t made, size_t all) {
+    if (made == 0) {
+      progress->say(fmt::format("compiling {}; it is kept for later runs", what));
+      progress->expect(all);
+      return;
+    }
+    progress->advance(1);
+    made < all ? progress->draw() : progress->hide();
+  };
 }
 
 }  // namespace robust

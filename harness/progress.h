@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -16,7 +17,7 @@ class Progress {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Progress();
+  explicit Progress(std::string unit = "case");
   ~Progress() { hide(); }
 
   void expect(std::uint64_t cases);
@@ -36,6 +37,7 @@ class Progress {
   void erase();
 
   std::mutex mutex_;
+  const std::string unit_;
   const bool on_terminal_;
   bool shown_ = false;
   Clock::time_point start_ = Clock::now();
@@ -48,5 +50,8 @@ class Progress {
   std::chrono::milliseconds expected_time_{0};
   std::string status_;
 };
+
+// Shows the progress of a build, when it is told how many of its files are made.
+std::function<void(size_t made, size_t all)> show_compiling(const std::string& what);
 
 }  // namespace robust

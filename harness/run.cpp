@@ -10,6 +10,7 @@
 #include "harness/call_schedule.h"
 #include "harness/call_setup.h"
 #include "harness/data_folder.h"
+#include "harness/progress.h"
 #include "harness/replay.h"
 #include "harness/sequence_schedule.h"
 #include "harness/stored_suite.h"
@@ -154,9 +155,8 @@ int run(RunOptions options) {
   std::ranges::move(compiled_steps(machines), std::back_inserter(compiled));
   const std::span<const Contract> contracts(compiled.data(), own);
   const Toolchain toolchain = toolchain_of(options, suite, data);
-  const BuiltRunner built = cached_runner(suite, compiled, toolchain, data, common.jobs, [&] {
-    spdlog::info("compiling the runner against this system's headers; it is kept for later runs");
-  });
+  const BuiltRunner built = cached_runner(suite, compiled, toolchain, data, common.jobs,
+                                          show_compiling("the runner against this system's headers"));
   const auto replay = named ? std::optional(Replay(*named, contracts, machines, options.only)) : std::nullopt;
   // The longest batches go first.
   std::vector<CaseSource> sources = replay ? replay->sources() : sequence_sources(machines, plan);

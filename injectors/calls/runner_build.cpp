@@ -221,12 +221,16 @@ std::string BuiltRunner::why_unusable(const Contract& contract) const {
 
 BuiltRunner build_runner(std::span<const Contract> contracts, const Support& support,
                          const Toolchain& toolchain, const fs::path& core, const fs::path& folder,
-                         unsigned jobs) {
+                         unsigned jobs, const Building& building) {
   Support plain;
   plain.load(core / "plain.h");
   plain.load(core / "overrides.h");
   RunnerSource source = runner_source(contracts, support, plain);
   Builder builder(toolchain, core, folder);
+  const size_t all = source.files.size() + 2;  // With the core, and the program.
+  size_t made = 0;
+  std::mutex counting;
+  building(made, all);
   std::atomic<size_t> next = 0;
   const auto compile_some = [&] {
     for (size_t i = 0; (i = next++) <= source.files.size();) {
@@ -235,6 +239,8 @@ BuiltRunner build_runner(std::span<const Contract> contracts, const Support& sup
       } else {
         builder.compile_generated(fmt::format("cases{}", i), source.files[i]);
       }
+      const std::scoped_lock lock(counting);
+      building(++made, all);
     }
   };
   std::vector<std::future<void>> compilers;
@@ -246,6 +252,7 @@ BuiltRunner build_runner(std::span<const Contract> contracts, const Support& sup
   for (const Contract& contract : contracts)
     libraries.insert(contract.libraries.begin(), contract.libraries.end());
   BuiltRunner built = builder.link(libraries);
+  building(all, all);
   built.index = std::move(source.index);
   return built;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <set>
 #include <span>
@@ -24,9 +25,12 @@ struct BuiltRunner {
   std::string why_unusable(const Contract& contract) const;  // It has, but not all that the contract uses.
 };
 
+// Is told how many of a build's files are made, from none to all, by one thread at a time.
+using Building = std::function<void(size_t made, size_t all)>;
+
 // `core` is the folder of the runner's own sources. The program is left in `folder`, with other files.
 BuiltRunner build_runner(std::span<const Contract> contracts, const Support& support,
                          const Toolchain& toolchain, const std::filesystem::path& core,
-                         const std::filesystem::path& folder, unsigned jobs);
+                         const std::filesystem::path& folder, unsigned jobs, const Building& building);
 
 }  // namespace robust

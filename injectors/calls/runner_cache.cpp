@@ -106,7 +106,7 @@ void evict(const fs::path& cache) {
 std::uint64_t suite_digest(const Suite& suite) { return digest_of(suite.files(), 0); }
 
 BuiltRunner cached_runner(const Suite& suite, std::span<const Contract> contracts, Toolchain toolchain,
-                          const fs::path& data, unsigned jobs, const std::function<void()>& building) {
+                          const fs::path& data, unsigned jobs, const Building& building) {
   const fs::path core = data / "injectors/calls/c";
   try {
     toolchain.compiler[0] = find_program(toolchain.compiler[0]);
@@ -131,11 +131,11 @@ BuiltRunner cached_runner(const Suite& suite, std::span<const Contract> contract
     if (std::optional<BuiltRunner> built = usable_entry(entry.path(), contracts)) return *std::move(built);
   }
 
-  building();
   evict(cache);
   const TemporaryFolder folder(cache);
   const Descriptor lock = lock_of(folder.path());
-  BuiltRunner built = build_runner(contracts, suite.support(), toolchain, core, folder.path(), jobs);
+  BuiltRunner built =
+      build_runner(contracts, suite.support(), toolchain, core, folder.path(), jobs, building);
   for (const char* extension : {".c", ".o", ".d"}) {
     for (const fs::path& file : files_in(folder.path(), extension)) fs::remove(file);
   }

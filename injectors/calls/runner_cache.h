@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <span>
 
 #include "injectors/calls/runner_build.h"
@@ -16,7 +15,6 @@ std::uint64_t suite_digest(const Suite& suite);
 // Any cached runner of the same suite and toolchain that has these contracts will do. `building` is called
 // if there is none.
 BuiltRunner cached_runner(const Suite& suite, std::span<const Contract> contracts, Toolchain toolchain,
-                          const std::filesystem::path& data, unsigned jobs,
-                          const std::function<void()>& building);
+                          const std::filesystem::path& data, unsigned jobs, const Building& building);
 
 }  // namespace robust

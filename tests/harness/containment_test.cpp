@@ -120,6 +120,7 @@ TEST_CASE("doctor names what is refused, and the container's options that allow 
 
   const ToolOutput toolless = run_tool({"env", "PATH=/nowhere", robust_program(), "doctor"});
   CHECK(contains(toolless.out, "apt-get install gcc libc6-dev"));
+  CHECK(contains(toolless.out, "apt-get install clang libclang-rt-dev"));
 }
 
 TEST_CASE("a library cannot exhaust processes, disk or memory") {

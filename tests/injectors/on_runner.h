@@ -24,7 +24,7 @@ struct OnRunner {
         toolchain{.cflags = suite.cflags(),
                   .ldflags = library.empty() ? std::vector<std::string>() : link_words(library),
                   .environment = case_environment},
-        built(cached_runner(suite, contracts, toolchain, data, 2, [] {})),
+        built(cached_runner(suite, contracts, toolchain, data, 2, [](size_t, size_t) {})),
         launch(launch_of(built.program, toolchain, {}, 1 << 30, std::chrono::seconds(2))),
         runner(launch),
         survey(built, {}, Isolation::cheapest) {}

@@ -19,7 +19,9 @@ three_jobs() {
   for job in run fuzz inject; do
     robust report $job.db -o $job.html
     robust repro $job.db "$(robust report $job.db --format accepted | awk '/^accept/ && !n++ { print $2 }')" -o $job
-    $job/run.sh && exit 1 || [ $? = 1 ]
+    status=0
+    $job/run.sh || status=$?
+    [ $status = 1 ]
   done
 }
 as_user() {
@@ -37,6 +39,7 @@ apt-get satisfy -y -qq --no-install-recommends "$(cat '/home/user/my tools/share
 as_user '/home/user/my tools/bin'
 rm -r '/home/user/my tools' /home/user/.cache
 
-apt-get install -y -qq --no-install-recommends /srv/*.deb >/dev/null
+apt-get install -y -qq /srv/*.deb >/dev/null
 as_user /usr/bin
+runuser -u user -- sh -c 'cd && robust fuzz posix --only strlen --runs 1000'
 ls /usr/share/{man/man1/robust.1.gz,bash-completion/completions/robust,zsh/vendor-completions/_robust}

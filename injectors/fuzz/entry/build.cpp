@@ -84,7 +84,7 @@ Toolchain reproducing(Toolchain toolchain, const Clang& clang, const Instrumenta
 
 EntryPoint build_entry_point(const Suite& suite, std::span<const Contract> contracts,
                              const Toolchain& toolchain, const Clang& clang, const fs::path& data,
-                             unsigned jobs, const std::function<void()>& building) {
+                             unsigned jobs, const Building& building) {
   const Instrumentation instrumentation = instrumentation_of(library_paths(contracts, clang));
   Toolchain own = toolchain;
   own.compiler = {clang.program};

@@ -21,7 +21,6 @@ struct EntryPoint {
 // `toolchain` has the suite's flags and the environment. `building` is called unless it is in the cache.
 EntryPoint build_entry_point(const Suite& suite, std::span<const Contract> contracts,
                              const Toolchain& toolchain, const Clang& clang,
-                             const std::filesystem::path& data, unsigned jobs,
-                             const std::function<void()>& building);
+                             const std::filesystem::path& data, unsigned jobs, const Building& building);
 
 }  // namespace robust
