@@ -13,7 +13,7 @@ bool was_served(const ServiceAttempt& attempt, const std::optional<FileContent>&
 
 FaultVerdict classify_service(const std::optional<FileContent>& answer, const ServiceRun& run,
                               const Fault& fault) {
-  if (run.server.end == ProgramEnd::lost) return {Class::not_run, "the run broke its supervisor"};
+  if (run.server.end == ProgramEnd::lost) return lost_verdict();
   const auto served =
       std::ranges::find_if(run.attempts, [&](const auto& attempt) { return was_served(attempt, answer); });
   const bool failed = served == run.attempts.end();

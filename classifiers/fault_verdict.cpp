@@ -235,12 +235,14 @@ FaultVerdict judge_report(const FaultReference& reference, const FaultRun& run, 
 
 }  // namespace
 
+FaultVerdict lost_verdict() { return {Class::not_run, classify_program({.end = ProgramEnd::lost}).outcome}; }
+
 bool agree(const FaultVerdict& one, const FaultVerdict& other) {
   return one.graded == other.graded && one.excuse.empty() == other.excuse.empty();
 }
 
 FaultVerdict classify_fault(const FaultReference& reference, const FaultRun& run, const Fault& fault) {
-  if (run.program.end == ProgramEnd::lost) return {Class::not_run, "the run broke its supervisor"};
+  if (run.program.end == ProgramEnd::lost) return lost_verdict();
   const Aftermath aftermath(reference, run);
   const std::string message = unusual_lines(run.program.errors, reference.run().program.errors);
   const auto survival = judge_survival(reference, run.program, fault, message);
@@ -258,7 +260,7 @@ FaultVerdict classify_fault(const FaultReference& reference, const FaultRun& run
 }
 
 FaultVerdict classify_flip(const FaultReference& reference, const FaultRun& run) {
-  if (run.program.end == ProgramEnd::lost) return {Class::not_run, "the run broke its supervisor"};
+  if (run.program.end == ProgramEnd::lost) return lost_verdict();
   const std::string message = unusual_lines(run.program.errors, reference.run().program.errors);
   if (const auto survival = judge_survival(reference, run.program, {}, message)) {
     const bool hung = survival->graded == Class::restart;

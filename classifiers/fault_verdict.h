@@ -17,6 +17,8 @@ struct FaultVerdict {
   std::string excuse;   // Why the failure is no defect, if it is none.
 };
 
+FaultVerdict lost_verdict();  // Of a run that ends as ProgramEnd::lost.
+
 bool agree(const FaultVerdict& one, const FaultVerdict& other);
 
 FaultVerdict classify_fault(const FaultReference& reference, const FaultRun& run, const Fault& fault);

@@ -42,10 +42,11 @@ bool failure_has_effects(const Contract& contract) {
 // The wrapper of one function, and the errors that it can return.
 class Perturber {
  public:
-  Perturber(const Forms& forms, const Interposer& interposer, const Toml& knowledge)
+  Perturber(const Forms& forms, const Interposer& interposer, const Toml& knowledge, bool is_standard)
       : forms_(forms),
         interposer_(interposer),
         knowledge_(knowledge),
+        is_standard_(is_standard),
         shape_{forms.front()->function, true, {Operation::call}} {
     const Prototype& prototype = interposer.prototype(shape_.name);
     shape_.tells_of_return = prototype.returns && !prototype.variadic;
@@ -101,7 +102,7 @@ class Perturber {
     if (is_shortage) return {clause.names.empty() ? any_error(contract) : clause.names.front()};
     const bool is_for_odd_values =
         !contract.form.empty() && std::ranges::any_of(contract.parameters, &Parameter::narrowed);
-    if (clause.kind != Kind::may_fail || is_for_odd_values) return {};
+    if (clause.kind != Kind::may_fail || is_for_odd_values || is_standard_) return {};
     const bool always_holds = !clause.when || clause.when->text == "true";
     return clause.names.empty() && always_holds ? Names{any_error(contract)} : clause.names;
   }
@@ -124,7 +125,8 @@ class Perturber {
       const bool is_shortage = when && to_text(when) != to_text(clause.when);
       if (!applies && !is_shortage) continue;
       for (const std::string& name : errors_of(contract, clause, is_shortage)) {
-        const bool guess = clause.guess || contract.reports.guessed || failure_has_effects(contract);
+        const bool guess = clause.guess || contract.reports.guessed || failure_has_effects(contract) ||
+                           (is_standard_ && clause.kind == Kind::may_fail);
         if (const auto number = number_of(contract, name, guess))
           tests += fmt::format("    if ({}) rb_possible |= 1UL << {};\n", holds, *number);
       }
@@ -152,6 +154,7 @@ class Perturber {
   const Forms& forms_;
   const Interposer& interposer_;
   const Toml& knowledge_;
+  bool is_standard_;  // What it says may fail need not be able to in this system.
   CallShape shape_;
   std::string possibilities_;
   std::string failures_;
@@ -162,7 +165,8 @@ class Perturber {
 Component::Component(const std::string& name, const Names& only, const fs::path& data) {
   Suite suite(name, "linux", data);
   std::vector<Contract> contracts = suite.contracts(only);
-  if (std::ranges::count(Suite::built_in(), name) > 0) {
+  const bool is_standard = std::ranges::count(Suite::built_in(), name) > 0;
+  if (is_standard) {
     // Its contracts are complete, and a program calls functions such as strlen all the time.
     std::erase_if(contracts, [](const Contract& each) { return each.reports.way == Reporting::Way::never; });
     if (contracts.empty()) throw std::runtime_error("none of these functions can fail");
@@ -182,7 +186,7 @@ Component::Component(const std::string& name, const Names& only, const fs::path&
     if (functions_.size() == ROBUST_MOST_FUNCTIONS)
       throw std::runtime_error(
           fmt::format("at most {} functions can be wrapped: choose some with --only", functions_.size()));
-    const Perturber perturber(forms, interposer, knowledge);
+    const Perturber perturber(forms, interposer, knowledge, is_standard);
     library.bodies[function] = perturber.body(functions_.size());
     functions_.push_back(perturber.shape());
   }
@@ -192,7 +196,12 @@ Component::Component(const std::string& name, const Names& only, const fs::path&
   // Those that the suite names come first, before the C library's own.
   libraries_ = interposer.libraries();
   const size_t named = contracts.front().libraries.size();
-  if (!files_.empty() && named > 0 && named < libraries_.size()) libraries_.resize(named);
+  if (is_standard) {
+    std::erase_if(libraries_,
+                  [](const fs::path& file) { return !file.filename().native().starts_with("libc.so"); });
+  } else if (named > 0 && named < libraries_.size()) {
+    libraries_.resize(named);
+  }
 }
 
 }  // namespace robust::inject

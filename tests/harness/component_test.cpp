@@ -150,9 +150,11 @@ TEST_CASE("imported and built-in suites give faults too, and what gives none is 
   CHECK(contains(folder.refusal({"--suite", "posix", "--only", "strlen"}, {"cat", "in"}),
                  "none of these functions can fail"));
   CHECK(contains(folder.refusal({"--only", "read"}, {"cat", "in"}), "need a --suite"));
-  CHECK(defects(folder.inject({"--suite", "posix", "--only", "strdup", "--fault", "ENOMEM"},
+  CHECK(defects(folder.inject({"--suite", "posix", "--only", "strdup"},
                               {component.application, "ignores_strdup"})) ==
-        Names{"silent: strdup fails with ENOMEM"});
+        Names{"silent: malloc during strdup fails with ENOMEM"});
+  folder.inject({"--suite", "posix", "--only", "mkostemp,mkstemp"}, {"sed", "-i", "s/a/b/", "in"});
+  CHECK(contains(folder.cases(), "occurrence=1 fault=EMFILE,either,pass,reported"));
   component.robust({"import", "ledger.h", "--lib", "./libledger.so", "-o", "imported.toml"});
   folder.wrapper = without_namespaces();
   CHECK(defects(folder.inject({"--suite", component.folder / "imported.toml"},

@@ -23,7 +23,7 @@ namespace {
 
 using std::chrono::milliseconds;
 
-constexpr milliseconds tick = Stopwatch::tick;
+constexpr milliseconds tick = Timekeeper::tick;
 constexpr int call_stop = SIGTRAP | 0x80;
 
 Descriptor watch_children() {
@@ -69,7 +69,7 @@ void ProcessTree::trace(pid_t id) {
 }
 
 Waited ProcessTree::run_until(const std::function<bool()>& done, const Patience& patience) {
-  Stopwatch watch(patience);
+  Timekeeper watch(patience);
   const std::uint64_t ended_at_first = ended_;
   while (!done()) {
     pump(watch.interval());

@@ -10,7 +10,7 @@
 #include <set>
 
 #include "injectors/inject/supervisor/launcher.h"
-#include "injectors/inject/supervisor/stopwatch.h"
+#include "injectors/inject/supervisor/timekeeper.h"
 #include "sandbox/registers.h"
 
 namespace robust::inject {

@@ -20,12 +20,12 @@ struct Reading {
   bool yields = false;  // ...of which there have been many.
 };
 
-class Stopwatch {
+class Timekeeper {
  public:
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds tick{10};
 
-  explicit Stopwatch(const Patience& patience) : patience_(patience) {}
+  explicit Timekeeper(const Patience& patience) : patience_(patience) {}
 
   std::chrono::milliseconds interval() const { return std::min(tick, patience_.idle); }
   bool is_due() const { return Clock::now() - looked_ >= interval(); }

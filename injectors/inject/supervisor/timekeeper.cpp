@@ -1,4 +1,4 @@
-#include "injectors/inject/supervisor/stopwatch.h"
+#include "injectors/inject/supervisor/timekeeper.h"
 
 #include <algorithm>
 #include <utility>
@@ -24,7 +24,7 @@ void follow_turns(const ThreadTurns& now, Reading& last) {
 
 }  // namespace
 
-void Stopwatch::read(pid_t thread, Reading& last) {
+void Timekeeper::read(pid_t thread, Reading& last) {
   const ThreadActivity activity = activity_of(thread);
   cpu_ += std::max(activity.cpu - last.cpu, milliseconds(0));
   last.cpu = activity.cpu;
@@ -33,7 +33,7 @@ void Stopwatch::read(pid_t thread, Reading& last) {
   ++(last.yields ? yielding_ : working_);
 }
 
-std::optional<Waited> Stopwatch::judge(bool is_asleep, std::uint64_t threads_ended) {
+std::optional<Waited> Timekeeper::judge(bool is_asleep, std::uint64_t threads_ended) {
   const auto now = Clock::now();
   const auto passed = std::min<Clock::duration>(now - std::exchange(looked_, now), 2 * tick);
   if (is_asleep) idle_ += passed;
