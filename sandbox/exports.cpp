@@ -53,7 +53,8 @@ std::vector<ExportedFunction> exported_functions(const std::filesystem::path& li
   constexpr unsigned hidden = 0x8000;
   elf_version(EV_CURRENT);
   const Descriptor input(open(library.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!input) return {};
+  if (!input && errno == ENOENT) return {};
+  checked(input.get(), "cannot read " + library.string());
   const std::unique_ptr<Elf, decltype(&elf_end)> elf(elf_begin(input.get(), ELF_C_READ_MMAP, nullptr),
                                                      elf_end);
   const Section symbols = section_of(elf.get(), SHT_DYNSYM);

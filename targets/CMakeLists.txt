@@ -9,7 +9,7 @@ file(GLOB importer import/*.cpp)
 set_source_files_properties(${importer} PROPERTIES COMPILE_OPTIONS "-isystem${clang_include};-O1")
 
 # Only this program links libclang, which takes longer to load than most subcommands take to run.
-add_executable(robust-import import/main.cpp)
+add_executable(robust-import import/main.cpp import/strict_allocator.c)
 target_link_libraries(robust-import PRIVATE targets ${clang_library})
 set_target_properties(robust-import PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS robust-import DESTINATION ${CMAKE_INSTALL_LIBEXECDIR})

@@ -5,12 +5,12 @@
 // followed by a header, a folder, a macro or a library as the suite is to name it. The suite goes to stdout,
 // and a summary or an error to stderr.
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 #include <iostream>
 #include <iterator>
 #include <span>
 
-#include "sandbox/memory_shortage.h"
 #include "targets/import/header_reader.h"
 #include "targets/import/suite_writer.h"
 
@@ -21,6 +21,9 @@ int main(int argc, char** argv) {
     if (argc < 5) throw std::runtime_error("this program is a part of `robust import`");
     std::ifstream exports(argv[2]);
     HeaderRequest request{.exported = {std::istream_iterator<std::string>(exports), {}}};
+    if (!exports.eof())
+      throw std::system_error(errno, std::generic_category(), "cannot read the library's functions");
+    setenv("LIBCLANG_NOTHREADS", "1", 1);  // It aborts if it cannot start one.
     const std::filesystem::path folder = argv[3];
     Sources sources;
     for (const std::string_view argument : std::span(argv + 4, argv + argc)) {

@@ -40,6 +40,9 @@ TranslationUnit::TranslationUnit(const std::string& source, const std::vector<st
       index_.get(), file.Filename, words.data(), static_cast<int>(words.size()), &file, 1,
       CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_SkipFunctionBodies));
   if (!unit_) throw std::runtime_error("libclang cannot read the headers");
+  // Some callers expect errors, and would take this one for an answer.
+  if (const std::string error = first_error(); error.find("cannot open file '") != std::string::npos)
+    throw std::runtime_error(error);
 }
 
 std::string TranslationUnit::first_error() const {
