@@ -11,6 +11,7 @@
 #include "reports/output.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
+#include "sandbox/elf_file.h"
 #include "sandbox/exports.h"
 #include "sandbox/files.h"
 #include "sandbox/system_root.h"
@@ -106,6 +107,7 @@ class Request {
                                 "give its path",
                                 given));
     }
+    if (is_path) require_its_soname(name);
     arguments_.push_back("L" + (is_path ? as_the_suite_names(name, folder_) : name));
   }
 
@@ -126,8 +128,8 @@ class Request {
  private:
   // Only the linker knows which files a name stands for. Gives its complaint, if no function comes of them.
   std::string linker_trace(const std::string& word) {
-    const ToolOutput linked = run_tool(
-        {"env", "LC_ALL=C", "cc", "-shared", "-nostdlib", "-Wl,--trace", "-o", work_ / "trial", word});
+    const ToolOutput linked = run_tool({"env", "LC_ALL=C", "cc", "-shared", "-nostdlib",
+                                        "-Wl,--trace,--no-as-needed", "-o", work_ / "trial", word});
     bool found = false;
     for (const std::string& line : lines_of(linked.out)) {
       for (ExportedFunction& function : exported_functions(line)) {
@@ -135,10 +137,20 @@ class Request {
         found = true;
       }
     }
-    if (linked.status != 0) return "the linker does not accept it";
-    return found                  ? ""
-           : word.ends_with(".a") ? "link the archive into one with cc -shared -Wl,--whole-archive"
-                                  : "it has none";
+    if (found && linked.status == 0) return "";
+    if (word.ends_with(".a")) return "link the archive into one with cc -shared -Wl,--whole-archive";
+    return linked.status != 0 ? "the linker does not accept it" : "it has none";
+  }
+
+  // The loader seeks a library by its soname, and would otherwise find none, or the system's in its place.
+  void require_its_soname(const fs::path& library) const {
+    const Words needed = read_elf(work_ / "trial").value_or(ElfFile{}).needed;
+    std::error_code absent;
+    if (!read_elf(library) || needed.empty() ||
+        fs::equivalent(library, library.parent_path() / needed[0], absent))
+      return;
+    throw std::runtime_error(fmt::format("{} is loaded by the name {}: put a link of that name beside it",
+                                         library.string(), needed[0]));
   }
 
   fs::path folder_;
@@ -166,6 +178,8 @@ void require_loadable(const std::string& text, const fs::path& output) {
 }
 
 int import_library(const ImportOptions& options) {
+  if (options.output == "-")
+    throw std::runtime_error("-o: name a file, since the suite's paths start from its folder");
   const fs::path output = full_path(options.output);
   if (!fs::is_directory(output.parent_path()))
     throw std::runtime_error("cannot write " + options.output + ": there is no such folder");

@@ -46,6 +46,7 @@ std::string laid_out(const Words& items) {
 
 std::string likeliest_call(const Reading& reading, const std::vector<Words>& candidates) {
   Words arguments;
+  arguments.reserve(candidates.size());
   for (const Words& some : candidates) arguments.push_back(some[0]);
   return fmt::format("{}({})", reading.name(), laid_out(arguments));
 }
@@ -190,6 +191,7 @@ Words SupportCode::arguments_for(const Reading& reading, const Use& use, const s
 std::vector<Words> SupportCode::candidates(const Step& step, const std::string& own,
                                            const std::string& mode) {
   std::vector<Words> all;
+  all.reserve(step.reading->uses.size());
   for (const Use& use : step.reading->uses)
     all.push_back(step.at == all.size() ? Words{(use.role == Role::place ? "&" : "") + own}
                                         : arguments_for(*step.reading, use, mode));

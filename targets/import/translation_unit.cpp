@@ -50,7 +50,7 @@ std::string TranslationUnit::first_error() const {
     const std::unique_ptr<void, decltype(&clang_disposeDiagnostic)> diagnostic(clang_getDiagnostic(get(), i),
                                                                                clang_disposeDiagnostic);
     if (clang_getDiagnosticSeverity(diagnostic.get()) < CXDiagnostic_Error) continue;
-    const std::string message = text_of(clang_getDiagnosticSpelling(diagnostic.get()));
+    std::string message = text_of(clang_getDiagnosticSpelling(diagnostic.get()));
     // GCC's `malloc` attribute may name a deallocator, which Clang refuses.
     if (message.ends_with("attribute takes no arguments")) continue;
     const CXSourceLocation location = clang_getDiagnosticLocation(diagnostic.get());

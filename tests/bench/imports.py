@@ -41,11 +41,15 @@ def measure(name, arguments, folder):
     run_seconds, _ = timed(ROBUST, "run", suite, "-o", results)
     testable, succeeding = set(), set()
     for target, _, expected, graded, outcome in cases(results):
-        if expected != "undefined" and graded not in ("not_run", "setup_failed"):
+        is_function = "." not in target  # Machines and properties are targets too.
+        if is_function and expected != "undefined" and graded not in ("not_run", "setup_failed"):
             testable.add(target)
             if outcome == "ok":
                 succeeding.add(target)
     found = report(results)
+    for finding in found["findings"]:
+        if finding["defect"]:
+            print(f"{name}: {finding['target']}: {finding['class']} when {finding['when']}", file=sys.stderr)
     return [
         name,
         len(exported(arguments[2])),

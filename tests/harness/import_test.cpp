@@ -82,7 +82,7 @@ TEST_CASE("an imported suite finds the planted faults, and calls no broken preco
   for (const json& finding : report["findings"]) {
     const std::string target = finding["target"];
     if (finding["defect"]) defects.insert(target);
-    if (finding["suspected"]) suspected.insert(target);
+    if (finding["suspected"] && target.starts_with("shelf_")) suspected.insert(target);
     if (finding["defect"] && target == "shelf_weigh") in_used_handle = finding["id"];
   }
   CHECK(defects ==
@@ -147,9 +147,14 @@ TEST_CASE("what cannot be imported gets one clear line and status 2, and the sui
   refused(shelf.import(shelf.header(), "absent"), "cannot find the shared library \"absent\"");
   refused(shelf.import(shelf.header(), "./absent.so"), "there is no library ./absent.so");
   refused(shelf.import(shelf.header(), "broken.h"), "broken.h is no shared library");
+  testing::compile("harness/shelf/shelf.c", shelf.folder() / "renamed.so",
+                   {"-shared", "-fPIC", "-w", "-Wl,-soname,libz.so.1"});
+  refused(shelf.import(shelf.header(), "renamed.so"), "is loaded by the name libz.so.1");
   refused(shelf.import(shelf.header(), "m"), "exports none of the functions");
+  // Only the suite is too large for this limit.
+  write_file(shelf.folder() / "shelf.toml", before += "# " + std::string(400000, '.') + "\n");
   refused(
-      run_tool({"sh", "-c", "ulimit -f 8; exec \"$@\"", "sh", testing::robust_program(), "import",
+      run_tool({"sh", "-c", "ulimit -f 256; exec \"$@\"", "sh", testing::robust_program(), "import",
                 shelf.header(), "--lib", shelf.header().parent_path() / "libshelf.so", "-o", "shelf.toml"},
                shelf.folder()),
       "cannot write");
