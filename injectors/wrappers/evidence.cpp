@@ -113,8 +113,13 @@ class Scales {
     ClauseEvidence& evidence = evidence_.clauses[clause];
     if (const std::uint16_t finding = batch.cases[row].finding; finding != GradedCase::no_finding)
       evidence.findings.insert(batch.findings[finding].id);
+    // An odd number is no reason to doubt a clause, though it is one to doubt that a null pointer did harm.
+    std::set<size_t> excused = named_[clause];
+    for (size_t parameter = 0; parameter < innocents_.size(); ++parameter) {
+      if (sort_of(contract_.parameters[parameter].type->c) == Sort::number) excused.insert(parameter);
+    }
+    evidence.is_to_blame |= others_are_innocent(batch, row, excused);
     if (!others_are_innocent(batch, row, named_[clause])) return;
-    evidence.is_to_blame = true;
     evidence.is_about_a_pair |= others_are_innocent(batch, row, {});
     add_nulls(batch, row, clause, harmful_nulls_);
   }

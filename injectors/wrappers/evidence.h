@@ -13,7 +13,7 @@ namespace robust {
 
 struct ClauseEvidence {
   std::set<std::string> findings;  // Of the harmed cases to which the clause applied.
-  // Whether one of those had nothing else wrong with it. If none had, another argument may be to blame.
+  // Whether one of those had no other bad pointer. If none had, another argument may be to blame.
   bool is_to_blame = false;
   // Whether in one of those each argument was good in itself, so that the clause's parameters do go together.
   bool is_about_a_pair = false;

@@ -57,22 +57,35 @@ def by_target(path):
         yield target, {row[1]: row[2:] for row in rows}
 
 
-def count_aborts(name):
-    hardened = results(name, "--preload", wrapper(name, True), ending="-hard")
-    before, left, passed, changed = 0, collections.Counter(), 0, []
-    for (target, was), (_, now) in zip(by_target(results(name)), by_target(hardened), strict=True):
+def compare(name, *options, ending=""):
+    """Aborts without the wrapper, those with it by target, the defined cases that passed, and those that changed."""
+    bare = results(name, *options, ending=ending)
+    hardened = results(name, *options, "--preload", wrapper(name, True), ending=f"{ending}-hard")
+    before, left, passed, changed = 0, collections.Counter(), 0, {}
+    for (target, was), (_, now) in zip(by_target(bare), by_target(hardened), strict=True):
         before += sum(row[1] == "abort" for row in was.values())
         left[target] = sum(row[1] == "abort" for row in now.values())
         for case, row in was.items():
-            if row[0] != "undefined" and row[1] == "pass":
-                passed += case in now
-                if now.get(case, row) != row:
-                    changed.append(f"{target} {case}: {row[2]}, then {now[case][2]}")
+            if row[0] != "undefined" and row[1] == "pass" and case in now:
+                passed += 1
+                if now[case] != row:
+                    changed[target, case] = f"{row[2]}, then {now[case][2]}"
+    return before, left, passed, changed
+
+
+def count_aborts(name):
+    before, left, passed, changed = compare(name)
     after = left.total()
     print(f"{name}: {before:,} Aborts, and {after:,} with --keep-going: {before / max(after, 1):.1f}x fewer")
     print("  most are left in", ", ".join(f"{target} ({count:,})" for target, count in left.most_common(6)))
-    print(f"  of {passed:,} defined cases that passed, {len(changed)} changed", *changed[:10], sep="\n    ")
-    return not changed
+    print(f"  of {passed:,} defined cases that passed, {len(changed)} changed")
+    if not changed:
+        return True
+    # A few outcomes depend on timing, with or without a wrapper.
+    again = compare(name, "--only", ",".join({target for target, _ in changed}), ending="-again")[3]
+    for case, change in itertools.islice(changed.items(), 20):
+        print(f"    {' '.join(case)}: {change}; {'again' if case in again else 'not'} in a second pair of runs")
+    return not changed.keys() & again.keys()
 
 
 def write_inputs():

@@ -1,6 +1,5 @@
 #include "pages.h"
 
-#include <linux/futex.h>
 #include <signal.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -53,12 +52,12 @@ static uintptr_t page_of(const void* address) { return (uintptr_t)address >> RB_
 // futex needs no descriptor, and every seccomp filter allows it. With nobody to wake or move, the first
 // operation only reads the word, and the second only ORs 0 into it, atomically.
 static bool faults(enum rb_knowledge kind, uintptr_t page) {
+  // As in <linux/futex.h>, which musl's compiler lacks. A waiter is woken if the word is an unlikely 0x7a5.
+  enum { PRIVATE = 128, CMP_REQUEUE = 4 | PRIVATE, WAKE_OP = 5 | PRIVATE, OR_ZERO = 2 << 28 | 0x7a5 };
   static uint32_t unused;
   const uintptr_t word = page << RB_PAGE_BITS;
-  const long result = kind == RB_WRITABLE
-                          ? syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
-                                    FUTEX_OP(FUTEX_OP_OR, 0, FUTEX_OP_CMP_EQ, 0x7a5))
-                          : syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, &unused, 0);
+  const long result = kind == RB_WRITABLE ? syscall(SYS_futex, &unused, WAKE_OP, 0, 0, word, OR_ZERO)
+                                          : syscall(SYS_futex, word, CMP_REQUEUE, 0, 0, &unused, 0);
   return result == -1 && errno == EFAULT;
 }
 
