@@ -124,7 +124,9 @@ def commands():
                 "list {suite} --clauses --results {library_results}",
                 "run {suite} -o {out}",
                 "harden {library_results} -o {out}.so",
+                "observe {suite} -o {out}.so",
                 "fuzz --runs {runs} -o {out} -- wc",
+                "fuzz posix --only strlen --runs {runs} -o {out}",
                 "inject --dir {files} -o {out} -- grep -rc line .",
                 "stream {length}",
                 "list", "list posix", "doctor", "manual", "completion bash", "completion zsh"]
