@@ -75,7 +75,7 @@ class Perturber {
 
   // What is only guessed to mean success is given as it is.
   std::string ending_text() const {
-    const std::string plain = has_number() ? "  rb_ending = ROBUST_GAVE_NUMBER;\n" : "";
+    std::string plain = has_number() ? "  rb_ending = ROBUST_GAVE_NUMBER;\n" : "";
     const Contract* general = general_form(forms_);
     if (general == nullptr || general->reports.way == Reporting::Way::never) return plain;
     RealCall call(*general, forms_, interposer_);

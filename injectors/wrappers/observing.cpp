@@ -36,15 +36,21 @@ std::string blame(const char* party, const std::string& condition, const std::st
                      more);
 }
 
+// observing.toml says what the lists mean.
+struct Knowledge {
+  std::string built_in_folder;
+  std::vector<std::string> assumed;
+  std::vector<std::string> general;
+};
+
 // The wrapper of one function. `rb_judged` stays true while the call is not known to be undefined.
 class Observer {
  public:
-  Observer(const Forms& forms, const Interposer& interposer, const std::vector<std::string>& assumed,
-           Observed& counts)
+  Observer(const Forms& forms, const Interposer& interposer, const Knowledge& knowledge, Observed& counts)
       : forms_(forms),
         interposer_(interposer),
         prototype_(interposer.prototype(forms.front()->function)),
-        assumed_(assumed),
+        knowledge_(knowledge),
         counts_(counts) {}
 
   WrapperBody body() {
@@ -98,7 +104,7 @@ class Observer {
         if (parameter.guessed) is_fault = "false";
         if (value && call.has_lawful_null(number)) is_fault = c_and(*value + " != NULL", is_fault);
       }
-      const bool is_assumed = matches_any(assumed_, clause.cause);
+      const bool is_assumed = matches_any(knowledge_.assumed, clause.cause);
       ++(is_fault == "false" || is_assumed ? counts_.unchecked : counts_.preconditions);
       if (is_fault != "false")
         checks += blame(is_assumed ? "RB_NOBODY" : "RB_APPLICATION", c_and("rb_judged", is_fault),
@@ -191,7 +197,9 @@ class Observer {
 
   std::string promises(const Contract& contract) {
     RealCall call(contract, forms_, interposer_);
-    const bool is_judged = describes_real_calls(contract, call);
+    const bool is_general = !contract.place.starts_with(knowledge_.built_in_folder) ||
+                            matches_any(knowledge_.general, contract.function);
+    const bool is_judged = is_general && describes_real_calls(contract, call);
     if (is_judged && call.applies() != "true")
       memory_ = fmt::format("  if (!({})) rb_judged = false;\n", call.applies());
     std::string checks;
@@ -215,7 +223,7 @@ class Observer {
   const Forms& forms_;
   const Interposer& interposer_;
   const Prototype& prototype_;
-  const std::vector<std::string>& assumed_;
+  const Knowledge& knowledge_;
   Observed& counts_;
   std::set<std::string> written_;
   std::string memory_;  // Declarations of what is remembered.
@@ -247,15 +255,15 @@ Observed build_observer(std::span<const Contract> contracts, const Support& supp
     if (std::string why = interposer.why_unwrappable(contract.function); !why.empty())
       observed.left_out[contract.function] = std::move(why);
   }
-  const std::vector<std::string> assumed =
-      Toml::read(data / "injectors/wrappers/observing.toml").texts("assumed");
+  const Toml file = Toml::read(data / "injectors/wrappers/observing.toml");
+  const Knowledge knowledge{data / "targets/", file.texts("assumed"), file.texts("general")};
   WrapperLibrary library{title,
                          runtime_files(data / "injectors/wrappers/c",
                                        {"pages", "formats", "handles", "log", "component", "observer"})};
   library.optimised = false;
   const std::map<std::string, Forms> functions = wrappable_forms(contracts, interposer);
   for (const auto& [function, forms] : functions)
-    library.bodies[function] = Observer(forms, interposer, assumed, observed).body();
+    library.bodies[function] = Observer(forms, interposer, knowledge, observed).body();
   if (library.bodies.empty()) throw std::runtime_error(nothing_to_wrap(contracts, interposer));
   if (asks_of_handles(library)) follow_handles(functions, interposer, library);
   const Interposer::LeftOut broken = interposer.build(library, output);

@@ -86,9 +86,13 @@ TEST_CASE("with an imported suite, an observer sees a handle that is used once i
 
 TEST_CASE("real programs keep the contracts of POSIX under an observer") {
   const Component component;
-  component.robust({"observe", "posix", "--only",
-                    "str[lcnrd]*,mem*,*stat*,fcntl,open*,read,write,fgets,sendto", "-o", "seen.so"});
-  const Words command{"sh", "-c", "ls -l ledger.h; sort ledger.toml | grep -c e; tar cf - ledger.h | wc -c"};
+  component.robust(
+      {"observe", "posix", "--only",
+       "str[lcnrd]*,mem*,*stat*,fcntl,open*,read,write,fgets,sendto,mbsinit,setlocale,textdomain", "-o",
+       "seen.so"});
+  const Words command{"sh", "-c",
+                      "ls -l ledger.h; sort ledger.toml | grep -c e; tar cf - ledger.h | wc -c; echo "
+                      "'\\303\\251' | LC_ALL=C.UTF-8 sed s/./x/"};
   const ToolOutput seen = component.observed(command, "ROBUST_OBSERVE_LOG=log");
   CHECK(seen.out == run_tool(command, component.folder.path()).out);
   const std::string log = read_file(component.folder / "log");
