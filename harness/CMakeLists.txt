@@ -12,6 +12,8 @@ install(TARGETS robust)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/data SYMBOLIC)
 file(RELATIVE_PATH installed_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/robust)
 set_source_files_properties(data_folder.cpp PROPERTIES COMPILE_DEFINITIONS INSTALLED_DATA="${installed_data}")
+set_source_files_properties(import.cpp PROPERTIES
+  COMPILE_DEFINITIONS SYSTEM_LIBRARIES="/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}")
 
 # The program writes its manual page and its completions from its own command line.
 set(usage ${CMAKE_CURRENT_BINARY_DIR}/usage)

@@ -8,6 +8,7 @@
 
 #include "harness/data_folder.h"
 #include "harness/subcommands.h"
+#include "injectors/calls/diagnostics.h"
 #include "reports/output.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
@@ -104,8 +105,8 @@ class Request {
       throw std::runtime_error(
           is_path ? fmt::format("{} is no shared library that exports functions: {}", given, missing)
                   : fmt::format("cannot find the shared library \"{}\": install its development package, or "
-                                "give its path",
-                                given));
+                                "give its path ({})",
+                                given, missing));
     }
     if (is_path) require_its_soname(name);
     arguments_.push_back("L" + (is_path ? as_the_suite_names(name, folder_) : name));
@@ -119,38 +120,42 @@ class Request {
     command.insert(command.end(), arguments_.begin(), arguments_.end());
     ToolOutput ran = run_tool(command);
     if (ran.status > 128)
-      throw std::runtime_error(
-          fmt::format("libclang died of signal {} while it read the headers", ran.status - 128));
+      throw std::runtime_error(fmt::format("libclang died of signal {} while it read the headers: {}",
+                                           ran.status - 128, first_complaint(ran.err)));
     if (ran.status != 0) throw std::runtime_error(ran.err);
     return ran;
   }
 
  private:
-  // Only the linker knows which files a name stands for. Gives its complaint, if no function comes of them.
+  bool add_exports(const fs::path& file) {
+    const size_t known = exported_.size();
+    for (ExportedFunction& function : exported_functions(file)) exported_.push_back(std::move(function.name));
+    return exported_.size() > known;
+  }
+
+  // Gives a complaint, if no function comes of the name. Unless that leads straight to a shared object, only
+  // the linker knows which files it stands for.
   std::string linker_trace(const std::string& word) {
-    const ToolOutput linked = run_tool({"env", "LC_ALL=C", "cc", "-shared", "-nostdlib",
-                                        "-Wl,--trace,--no-as-needed", "-o", work_ / "trial", word});
+    const bool is_name = word.starts_with("-l");
+    const fs::path plain = is_name ? fmt::format("{}/lib{}.so", SYSTEM_LIBRARIES, word.substr(2)) : word;
+    const bool may_be_another = is_name && std::getenv("LIBRARY_PATH") != nullptr;
+    if (!may_be_another && add_exports(plain)) return "";
+    const ToolOutput linked = run_tool(
+        {"env", "LC_ALL=C", "cc", "-shared", "-nostdlib", "-Wl,--trace", "-o", work_ / "trial", word});
     bool found = false;
-    for (const std::string& line : lines_of(linked.out)) {
-      for (ExportedFunction& function : exported_functions(line)) {
-        exported_.push_back(std::move(function.name));
-        found = true;
-      }
-    }
+    for (const std::string& line : lines_of(linked.out)) found |= add_exports(line);
     if (found && linked.status == 0) return "";
     if (word.ends_with(".a")) return "link the archive into one with cc -shared -Wl,--whole-archive";
-    return linked.status != 0 ? "the linker does not accept it" : "it has none";
+    return linked.status != 0 ? first_complaint(linked.err) : "it has none";
   }
 
   // The loader seeks a library by its soname, and would otherwise find none, or the system's in its place.
-  void require_its_soname(const fs::path& library) const {
-    const Words needed = read_elf(work_ / "trial").value_or(ElfFile{}).needed;
+  static void require_its_soname(const fs::path& library) {
+    const std::string soname = read_elf(library).value_or(ElfFile{}).soname;
     std::error_code absent;
-    if (!read_elf(library) || needed.empty() ||
-        fs::equivalent(library, library.parent_path() / needed[0], absent))
-      return;
+    if (soname.empty() || fs::equivalent(library, library.parent_path() / soname, absent)) return;
     throw std::runtime_error(fmt::format("{} is loaded by the name {}: put a link of that name beside it",
-                                         library.string(), needed[0]));
+                                         library.string(), soname));
   }
 
   fs::path folder_;

@@ -80,6 +80,7 @@ void read_dependencies(const Image& image, ElfFile& file) {
   for (const GElf_Dyn& entry : entries) {
     const auto text = [&] { return image.text_at(strings + entry.d_un.d_val); };
     if (entry.d_tag == DT_NEEDED) file.needed.push_back(text());
+    if (entry.d_tag == DT_SONAME) file.soname = text();
     if (entry.d_tag == DT_RPATH) file.rpath = text();
     if (entry.d_tag == DT_RUNPATH) file.runpath = text();
   }

@@ -17,6 +17,7 @@ struct ElfFile {
   std::string runpath;
   std::string build_id;                 // In hexadecimal; empty if it has none.
   std::vector<std::uint64_t> routines;  // Where its functions start, in order. Stripping keeps this table.
+  std::string soname;
 };
 
 // Nothing if the file cannot be read or is not ELF.

@@ -35,6 +35,11 @@ void* realloc(void* block, size_t size) {
   return granted(next(block, size), size);
 }
 
+void* aligned_alloc(size_t alignment, size_t size) {
+  NEXT(aligned_alloc);
+  return granted(next(alignment, size), size);
+}
+
 void* calloc(size_t count, size_t size) {
   NEXT(calloc);
   return granted(next(count, size), count * size);

@@ -1,7 +1,9 @@
-"""Aims `robust inject` at `robust` itself: `own_faults [--sample N] [GLOB...]`, with globs of the names below.
+"""Aims `robust inject` at `robust` itself: `own_faults [--faults LIST] [--sample N] [GLOB...]`, with globs of
+the names below.
 
 Each subcommand that only reads and writes files gets every `io` and `memory` fault. It exits 1 if there is a
-defect, or if an output could not be compared.
+defect, or if an output could not be compared. Where it runs the compiler, only its own calls get them: GCC and
+ld crash at some.
 """
 
 import argparse
@@ -15,6 +17,7 @@ from pathlib import Path
 from _runs import HERE, ROBUST, compile_c, report
 
 BUILD = Path(ROBUST).resolve().parent
+COMPILING = {"harden", "observe"}
 FORMATS = {"text": "txt", "html": "html", "json": "json", "csv": "csv", "junit": "xml", "tap": "tap"}
 
 
@@ -62,9 +65,10 @@ def prepare(folder):
     }
 
 
-def sweep(folder, words, sample):
+def sweep(folder, words, options):
+    own = ["--process", "robust"] if words[0] in COMPILING else []
     results = folder.parent / "sweep.db"
-    subprocess.run([ROBUST, "inject", "--faults", "io,memory", "--sample", sample,
+    subprocess.run([ROBUST, "inject", "--faults", options.faults, "--sample", options.sample, *own,
                     "--read", BUILD / "data", "--read", BUILD / "robust-import",
                     "-o", results, "--overwrite", "--", ROBUST, *words],
                    cwd=folder, check=True, stdout=subprocess.DEVNULL)
@@ -73,6 +77,7 @@ def sweep(folder, words, sample):
 
 def main():
     parser = argparse.ArgumentParser()
+    parser.add_argument("--faults", default="io,memory")
     parser.add_argument("--sample", default="8")
     parser.add_argument("globs", nargs="*", default=["*"])
     options = parser.parse_args()
@@ -84,7 +89,7 @@ def main():
         for name, words in prepare(folder).items():
             if not any(fnmatch.fnmatch(name, glob) for glob in options.globs):
                 continue
-            found = sweep(folder, words, options.sample)
+            found = sweep(folder, words, options)
             defects = [each for each in found["findings"] if each["defect"]]
             print(f"{name:20}{found['totals']['cases']:8}{found['totals']['not_run']:9}{len(defects):9}", flush=True)
             for each in defects:
