@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "targets/machines/shrinking.h"
 
@@ -10,12 +11,11 @@ namespace robust {
 
 namespace {
 
-// How often a kind of step is repeated says more of a buffer's size than of the cause.
+// In what order, and how often, steps come says more of a buffer's size than of the cause.
 std::string kinds_of(const Machine& machine, const Sequence& sequence) {
-  std::vector<std::string_view> kinds;
-  for (const std::uint16_t step : sequence) kinds.emplace_back(machine.steps[step].kind);
-  kinds.erase(std::ranges::unique(kinds).begin(), kinds.end());
-  return fmt::format("{}", fmt::join(kinds, " "));
+  std::set<std::string_view> kinds;
+  for (const std::uint16_t step : sequence) kinds.emplace(machine.steps[step].kind);
+  return fmt::format("{} after {}", machine.steps[sequence.back()].kind, fmt::join(kinds, " "));
 }
 
 }  // namespace

@@ -224,7 +224,27 @@ class SequenceWork {
       }
       causes[number].rows.push_back(row);
     }
-    return causes;
+    return without_variants(std::move(causes));
+  }
+
+  std::vector<Cause> without_variants(std::vector<Cause> causes) {
+    std::ranges::sort(causes, {},
+                      [](const Cause& cause) { return std::pair(cause.simplest.size(), cause.simplest); });
+    std::vector<Cause> kept;
+    for (Cause& cause : causes) {
+      const std::optional<SequenceFault> fault = fault_of(cause.trial);
+      const auto original = std::ranges::find_if(kept, [&](const Cause& simpler) {
+        const std::optional<SequenceFault> other = fault_of(simpler.trial);
+        return fault && other && fault->grade == other->grade && fault->mark == other->mark &&
+               is_variant(machine_, simpler.simplest, cause.simplest);
+      });
+      if (original == kept.end()) {
+        kept.push_back(std::move(cause));
+      } else {
+        original->rows.insert(original->rows.end(), cause.rows.begin(), cause.rows.end());
+      }
+    }
+    return kept;
   }
 
   // Runs each simplest sequence again alone in a fresh process, and where that disagrees, all of its cause.

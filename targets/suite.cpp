@@ -199,7 +199,7 @@ bool Suite::is_chosen(const std::vector<std::string>& globs, const std::string& 
   return (globs.empty() || matches_any(globs, name)) && !matches_any(skipped_, name);
 }
 
-// The built-in suite writes out the machines of its handles.
+// The built-in suite, which alone has no options for the compiler, writes out the machines of its handles.
 const std::vector<Machine>& Suite::derived_machines() {
   if (derived_machines_) return *derived_machines_;
   const auto creates = [](const WrittenFunction& written) {

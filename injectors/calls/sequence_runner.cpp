@@ -73,7 +73,8 @@ class SequenceRunner::Encoder {
     for (size_t i = 0; i < contract.clauses.size(); ++i) {
       const Clause& clause = contract.clauses[i];
       if (clause.when && (!step.when_holes[i] || holes_[*step.when_holes[i]] == 0)) continue;
-      if (clause.kind != (must_fail ? Kind::ensures : Kind::on_failure)) applied |= only_clause(i);
+      if (!clause.is_annotation() && clause.kind != (must_fail ? Kind::ensures : Kind::on_failure))
+        applied |= only_clause(i);
       if (clause.kind != Kind::shall_fail && clause.kind != Kind::may_fail) continue;
       may_fail = true;
       with_any_error |= clause.names.empty();

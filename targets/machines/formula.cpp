@@ -53,38 +53,14 @@ std::optional<std::int64_t> integer_in(std::string_view digits, int base) {
   return error == std::errc{} && end == digits.end() ? std::optional(number) : std::nullopt;
 }
 
-// The bytes between the quotes of a C literal.
-std::optional<std::string> unquoted(std::string_view literal) {
-  static constexpr std::string_view letters = "abfnrtv\\'\"?";
-  static constexpr std::string_view meanings = "\a\b\f\n\r\t\v\\'\"?";
-  std::string bytes;
-  for (std::string_view rest = literal.substr(1, literal.size() - 2); !rest.empty();) {
-    size_t size = 1;
-    if (rest[0] != '\\') {
-      bytes += rest[0];
-    } else if (const size_t letter = letters.find(rest[size++]); letter != std::string_view::npos) {
-      bytes += meanings[letter];
-    } else {
-      const bool is_hex = rest[1] == 'x';
-      const std::string_view tail = is_hex ? rest.substr(2) : rest.substr(1, 3);
-      const std::string_view digits =
-          tail.substr(0, tail.find_first_not_of(is_hex ? "0123456789abcdefABCDEF" : "01234567"));
-      const std::optional<std::int64_t> code = integer_in(digits, is_hex ? 16 : 8);
-      if (!code || *code > 0xff) return std::nullopt;
-      bytes += static_cast<char>(*code);
-      size = digits.size() + (is_hex ? 2 : 1);
-    }
-    rest.remove_prefix(size);
-  }
-  return bytes;
-}
+std::string unquoted(std::string_view literal) { return c_unescaped(literal.substr(1, literal.size() - 2)); }
 
 std::optional<std::int64_t> number_in(std::string_view literal) {
   if (literal == "true" || literal == "false") return literal == "true";
   if (literal.starts_with('\'')) {
-    const std::optional<std::string> bytes = unquoted(literal);
-    if (!bytes || bytes->size() != 1) return std::nullopt;
-    return static_cast<unsigned char>(bytes->front());
+    const std::string bytes = unquoted(literal);
+    if (bytes.size() != 1) return std::nullopt;
+    return static_cast<unsigned char>(bytes.front());
   }
   if (literal.starts_with("0x")) return integer_in(literal.substr(2), 16);
   return integer_in(literal, literal.starts_with('0') ? 8 : 10);
@@ -92,8 +68,7 @@ std::optional<std::int64_t> number_in(std::string_view literal) {
 
 bool is_known_here(const Term& term) {
   switch (term.form) {
-    case Form::literal:
-      return term.text.starts_with('"') ? unquoted(term.text).has_value() : number_in(term.text).has_value();
+    case Form::literal: return term.text.starts_with('"') || number_in(term.text).has_value();
     case Form::parameter: return term.type == &model_type();
     case Form::call: return std::ranges::count(functions, term.text, &Function::name) > 0;
     case Form::unary: return term.text != "*" && term.text != "&";
@@ -150,7 +125,7 @@ class Formula::Builder {
     if (term.sort != Sort::pointer)
       return {.operation = Operation::literal, .sort = term.sort, .literal = {*number_in(term.text)}};
     const std::string& bytes =
-        *formula_.literals_.emplace_back(std::make_shared<std::string>(*unquoted(term.text)));
+        *formula_.literals_.emplace_back(std::make_shared<std::string>(unquoted(term.text)));
     return {
         .operation = Operation::literal, .sort = Sort::pointer, .literal = {std::ssize(bytes), bytes.data()}};
   }

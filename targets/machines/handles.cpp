@@ -114,7 +114,7 @@ class HandleMachine {
       machine_.initial.push_back(formula("0"));
     }
     machine_.start.written = blank("start");
-    machine_.start.written.setup = uses_[0].contract->setup;
+    machine_.start.written.setup = machine_.file_setup = uses_[0].contract->setup;
     compile(machine_.start, machine_);
     // They are live, and often richer than what a constructor gives.
     for (size_t value = 0; value < type.values.size(); ++value) {
@@ -253,7 +253,6 @@ class HandleMachine {
       suspect("that earlier calls leave the handle fit for " + contract.function);
     own.parameters[*parameter].type = &stand_in(original, slot);
     own.parameters[*parameter].values = {0};
-    if (sort_of(type_.c) == Sort::pointer) own.setup = {fmt::format("require({} != NULL)", handles.at(slot))};
     return step;
   }
 
@@ -266,7 +265,11 @@ class HandleMachine {
     }
     Type type{
         .name = name, .c = original.c, .place = original.place, .headers = machine_.start.written.headers};
-    type.values.push_back({handles.at(slot), runner_name(machine_.objects[slot])});
+    // A constructor whose failures are not known may have given none.
+    const std::string object = runner_name(machine_.objects[slot]);
+    type.values.push_back({handles.at(slot), sort_of(type_.c) == Sort::pointer
+                                                 ? fmt::format("(require({0} != NULL), {0})", object)
+                                                 : object});
     return *machine_.own_types.emplace_back(std::make_shared<const Type>(std::move(type)));
   }
 

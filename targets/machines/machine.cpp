@@ -37,7 +37,21 @@ std::vector<Contract> compiled_steps(std::span<const Machine> machines) {
   const auto add = [&](const Step& step) {
     if (names.insert(step.compiled.name()).second) contracts.push_back(step.compiled);
   };
+  // A type is surveyed after the set-up of the first contract that has it, and a step's makes no sense alone.
+  const auto add_types = [&](const Machine& machine, const Step& step) {
+    for (const Step::Argument& argument : step.arguments) {
+      const std::string form = fmt::format("type_{:016x}", hash_of(argument.type->name));
+      if (!names.insert(form).second) continue;
+      Contract& first = contracts.emplace_back(machine.start.written);
+      first.form = form;
+      first.setup = machine.file_setup;
+      first.headers.insert(step.written.headers.begin(), step.written.headers.end());
+      first.parameters = {{"value", argument.type, {argument.value}}};
+    }
+  };
   for (const Machine& machine : machines) {
+    add_types(machine, machine.start);
+    for (const Step& step : machine.steps) add_types(machine, step);
     add(machine.start);
     std::ranges::for_each(machine.steps, add);
   }

@@ -74,7 +74,8 @@ struct Machine {
   std::string place;
   std::vector<MachineObject> objects;
   std::vector<Formula> initial;  // Of each variable.
-  Step start;                    // Its set-up precedes every sequence.
+  std::vector<std::string> file_setup;
+  Step start;  // Its set-up precedes every sequence.
   std::vector<Step> steps;
   Sequence probes;  // Those that end each sequence, where they may, to show what it left behind.
   std::vector<Cover> covers;

@@ -178,7 +178,7 @@ class MachineReader {
     Contract& contract = machine_.start.written = blank_contract(written_.table, "start");
     contract.result_type = "void";
     contract.macro = true;
-    contract.setup = written_.file.texts("setup");
+    contract.setup = machine_.file_setup = written_.file.texts("setup");
     if (const std::optional<Toml> setup = latest("setup")) {
       for (const std::string& call : setup->texts()) contract.setup.push_back(call);
     }

@@ -36,6 +36,14 @@ std::vector<Sequence> pair_deletions(const Sequence& sequence) {
 
 }  // namespace
 
+bool is_variant(const Machine& machine, const Sequence& simpler, const Sequence& other) {
+  const auto is_needed = [&](std::uint16_t step) {
+    return std::count(other.begin(), other.end() - 1, step) > 0;
+  };
+  return machine.steps[simpler.back()].kind == machine.steps[other.back()].kind &&
+         simpler.size() >= telling_history && std::all_of(simpler.begin(), simpler.end() - 1, is_needed);
+}
+
 Shrinker::Shrinker(const Machine& machine, Trial trial) : machine_(machine), trial_(std::move(trial)) {
   for (const Step& step : machine.steps) {
     const auto probe = std::ranges::find(machine.probes, ranks_.size());
@@ -52,14 +60,21 @@ bool Shrinker::is_simpler(const Sequence& one, const Sequence& other) const {
       one, other, [&](size_t left, size_t right) { return ranks_[left] < ranks_[right]; });
 }
 
-const Sequence* Shrinker::explanation(const Failing& failing) const {
-  const Sequence& sequence = failing.sequence;
+const Sequence* Shrinker::explanation(const Failing& failing) {
   for (const auto& [core, simplest] : explained_) {
-    if (core.sequence.back() != sequence.back() || core.fault.mark != failing.fault.mark) continue;
-    size_t matched = 0;
-    for (size_t i = 0; i + 1 < sequence.size() && matched + 1 < core.sequence.size(); ++i)
-      matched += kinds_[sequence[i]] == kinds_[core.sequence[matched]] ? 1U : 0U;
-    if (matched + 1 == core.sequence.size()) return &simplest;
+    if (core.sequence.back() != failing.sequence.back() || core.fault.mark != failing.fault.mark) continue;
+    std::vector<Sequence> part(1);
+    auto wanted = core.sequence.rbegin();
+    for (auto step = failing.sequence.rbegin();
+         step != failing.sequence.rend() && wanted != core.sequence.rend(); ++step) {
+      if (kinds_[*step] != kinds_[*wanted]) continue;
+      part[0].insert(part[0].begin(), *step);
+      ++wanted;
+    }
+    if (wanted != core.sequence.rend()) continue;
+    // Another step of the same kind need not bring the same fault out.
+    if (part[0] == core.sequence || part[0] == failing.sequence || first_like(failing, part))
+      return &simplest;
   }
   return nullptr;
 }

@@ -20,6 +20,10 @@ struct SequenceFault {
   size_t mark = 0;   // With the step, it tells one way of going wrong from another.
 };
 
+// Of two simplest sequences that fail alike: whether the second needs all that the first does, though in
+// another order, more often or beside other steps.
+bool is_variant(const Machine& machine, const Sequence& simpler, const Sequence& other);
+
 class Shrinker {
  public:
   using Trial = std::function<std::vector<std::optional<SequenceFault>>(std::span<const Sequence>)>;
@@ -28,7 +32,8 @@ class Shrinker {
   Shrinker(const Machine& machine, Trial trial);
 
   // The result fails at its last step, and no longer does without any one or two of the others. Give the
-  // shortest sequences first: one that holds an earlier result, and fails alike, is put down to it untried.
+  // shortest sequences first: one whose steps of the kinds of an earlier result fail alike is put down to
+  // that.
   Sequence simplest(Sequence sequence, SequenceFault fault);
 
  private:
@@ -43,7 +48,7 @@ class Shrinker {
   };
 
   bool is_simpler(const Sequence& one, const Sequence& other) const;
-  const Sequence* explanation(const Failing& failing) const;
+  const Sequence* explanation(const Failing& failing);
   std::vector<Sequence> substitutions(const Sequence& sequence) const;
   Candidate try_some(Candidate first, Candidate last);
   std::optional<Failing> first_like(const Failing& failing, std::vector<Sequence> candidates);
