@@ -34,7 +34,7 @@ std::optional<std::string> failing_result(const Condition& failed, const std::op
   }
   if (!is_outcome(*failed->operands[0], "result")) return std::nullopt;
   if (!is_constant(right)) return mark == "<" ? std::optional<std::string>("0") : std::nullopt;
-  const std::string bound = to_text(right);
+  std::string bound = to_text(right);
   if (mark == "==") return bound;
   if (coded) return coded;
   if (mark == "<=" || mark == ">=") return bound;

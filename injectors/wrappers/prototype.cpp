@@ -164,11 +164,10 @@ std::vector<Tokens> arguments_from(Tokens tokens, size_t first) {
 Prototypes read_prototypes(std::string_view preprocessed) {
   std::vector<CToken> all = c_tokens(preprocessed);
   // A #pragma outlives preprocessing.
-  const char* line_end = preprocessed.data();
+  auto line_end = preprocessed.begin();
   std::erase_if(all, [&](const CToken& token) {
-    if (token.text == "#")
-      line_end = std::find(token.text.data(), preprocessed.data() + preprocessed.size(), '\n');
-    return token.text.data() < line_end;
+    if (token.text == "#") line_end = std::find(token.text.begin(), preprocessed.end(), '\n');
+    return token.text.begin() < line_end;
   });
   const Tokens tokens = all;
   Prototypes prototypes;

@@ -40,7 +40,7 @@ Arguments arguments_at(size_t place, std::span<const Contract* const> forms) {
 
 std::string text_of(Tokens tokens) {
   if (tokens.empty()) return "";
-  return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
+  return {tokens.front().text.begin(), tokens.back().text.end()};
 }
 
 Tokens without_cast(Tokens tokens) {

@@ -21,6 +21,7 @@ std::string fixed_wrapper(const Entry& entry, const std::string& before, const s
   const Prototype& prototype = entry.prototype;
   const std::vector<std::string> names = argument_names(entry);
   std::vector<std::string> parameters;
+  parameters.reserve(names.size());
   for (size_t i = 0; i < names.size(); ++i)
     parameters.push_back(c_declaration(prototype.parameters[i], names[i]));
   if (parameters.empty()) parameters = {"void"};

@@ -55,6 +55,7 @@ static enum finding check_printing(struct reader* reader) {
   while (take_one_of(reader, "ljzZt")) longs++;
   if (take_one_of(reader, "Lq")) longs = 2;
   if (take_one_of(reader, "s")) return check_string(reader, longs > 0 ? sizeof(wchar_t) : 1, precision);
+  // NOLINTNEXTLINE(bugprone-branch-clone): the types differ.
   if (take_one_of(reader, "diuxXocpC")) {
     (void)va_arg(reader->arguments, long);
   } else if (longs < 2 && take_one_of(reader, "fgeaFGEA")) {

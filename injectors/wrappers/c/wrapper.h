@@ -59,7 +59,7 @@ enum { rb_frame };
       default: __builtin_return_address(0))
 
 // A named argument of a variadic function travels as the others do.
-#define RB_TAKE(argument, list) (argument = va_arg(list, __typeof__(1 ? argument : 0)))
+#define RB_TAKE(argument, list) ((argument) = va_arg(list, __typeof__(1 ? (argument) : 0)))
 
 // One of the variable arguments, where all up to it are integers or pointers.
 static inline long rb_word_in(va_list arguments, int index) {

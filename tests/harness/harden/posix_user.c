@@ -106,7 +106,7 @@ static char* lazy_page;
 
 static void unprotect(int signal_number) {
   (void)signal_number;
-  mprotect(lazy_page, 1, PROT_READ | PROT_WRITE);
+  mprotect(lazy_page, 1, PROT_READ | PROT_WRITE);  // NOLINT(bugprone-signal-handler): safe on Linux.
 }
 
 static void own_fault_handler(void) {

@@ -11,10 +11,10 @@
 #define EXPECT(truth) ((truth) ? (void)0 : (fprintf(stderr, "line %d: %s\n", __LINE__, #truth), exit(1)))
 
 // The compiler must not know the value.
-#define HIDDEN(value)                                            \
-  ({                                                             \
-    __typeof__(1 ? (value) : (value)) volatile hidden = (value); \
-    hidden;                                                      \
+#define HIDDEN(value)                                       \
+  ({                                                        \
+    __typeof__((void)0, (value)) volatile hidden = (value); \
+    hidden;                                                 \
   })
 
 #define SCENARIO(name) \
