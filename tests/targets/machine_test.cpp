@@ -75,9 +75,9 @@ Runs all_runs(const Table& table, size_t steps) {
   std::map<size_t, Sequence> ways{{0, {}}};
   for (size_t round = 0; round < table.next[0].size(); ++round) {
     for (const auto& [state, way] : std::map(ways)) {
-      for (std::uint16_t step = 0; step < table.next.size(); ++step) {
+      for (size_t step = 0; step < table.next.size(); ++step) {
         Sequence longer = way;
-        longer.push_back(step);
+        longer.push_back(static_cast<std::uint16_t>(step));
         if (const auto states = table.states_of(longer); !states.empty())
           ways.try_emplace(states.back(), longer);
       }
@@ -87,10 +87,10 @@ Runs all_runs(const Table& table, size_t steps) {
   const auto extend = [&](const auto& self, const std::vector<size_t>& run, const Sequence& way) -> void {
     if (table.states_of(way).empty()) return;
     if (run.size() == steps + 1) return static_cast<void>(runs.insert(run));
-    for (std::uint16_t step = 0; step < table.next.size(); ++step) {
+    for (size_t step = 0; step < table.next.size(); ++step) {
       auto [longer_run, longer_way] = std::pair(run, way);
       longer_run.push_back(step);
-      longer_way.push_back(step);
+      longer_way.push_back(static_cast<std::uint16_t>(step));
       self(self, longer_run, longer_way);
     }
   };

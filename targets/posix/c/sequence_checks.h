@@ -65,7 +65,7 @@ static inline void fill_array(char* array, size_t room, const char* bytes, long 
 // The letter is 'r' for a shared lock, 'w' for an exclusive one and '-' for none.
 static inline struct flock* lock_of_bytes(int letter, long start, long count) {
   static struct flock request;
-  const short type = letter == 'r' ? F_RDLCK : letter == 'w' ? F_WRLCK : F_UNLCK;
+  const short type = (short)(letter == 'r' ? F_RDLCK : letter == 'w' ? F_WRLCK : F_UNLCK);
   request = (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = count};
   return &request;
 }
