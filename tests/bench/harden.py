@@ -45,7 +45,9 @@ def made(output, *arguments):
 
 def results(name, *options, ending=""):
     suite = made(f"{name}.toml", "import", *LIBRARIES[name]) if name in LIBRARIES else name
-    return made(f"{name}{ending}.db", "run", suite, *options)
+    # zlib's crc32_combine_op loops for ever in hundreds of cases.
+    limit = ["--timeout", "100ms"] if name in LIBRARIES else []
+    return made(f"{name}{ending}.db", "run", suite, *limit, *options)
 
 
 def wrapper(name, keep_going):
