@@ -22,7 +22,7 @@ struct ObserveOptions {
   WrapperOptions wrapper;
 };
 
-std::string summary(const Observed& observed) {
+std::string summary(const ObserverCounts& observed) {
   std::string text =
       fmt::format("It logs {}, and checks {} against the application and {} against the component.\n",
                   counted(observed.functions, "function"), counted(observed.preconditions, "clause"),

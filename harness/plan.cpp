@@ -25,7 +25,7 @@ struct ModelOptions {
   std::string output;
 };
 
-void warn_of(const ImpossibleValue& impossible, const Model& model) {
+void warn_of(const ImpossibleValue& impossible, const ParameterModel& model) {
   const ModelParameter& parameter = model.parameters[impossible.parameter];
   const std::vector<std::string>& constraints = impossible.constraints;
   const std::string warning =
@@ -41,7 +41,7 @@ int plan(const ModelOptions& options) {
   if (std::error_code absent; std::filesystem::equivalent(options.model, options.output, absent))
     throw std::runtime_error(options.output + " cannot be both the model and the output");
   const Strength strength = Strength::named(options.strength);
-  Model model = read_model(options.model);
+  ParameterModel model = read_model(options.model);
   if (strength.ways) model.strength = *strength.ways;
   const std::unique_ptr<Output> out = report_output(options.output);
   const ModelPlan rows = plan_model(model, {model.strength, options.seed, options.effort});

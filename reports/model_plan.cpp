@@ -14,7 +14,8 @@ using Lines = std::vector<std::vector<std::string>>;
 
 // A heading and the rows. A last column tells the rows apart if some are for a single or an error value.
 template <typename Text, typename Value>
-Lines lines_of(const Model& model, const ModelPlan& plan, const Text& text_cell, const Value& value_cell) {
+Lines lines_of(const ParameterModel& model, const ModelPlan& plan, const Text& text_cell,
+               const Value& value_cell) {
   const bool has_kinds =
       std::ranges::any_of(plan.rows, [](const ModelRow& row) { return row.use != ModelValue::Use::usual; });
   Lines cells;
@@ -43,7 +44,7 @@ void write_value(const ModelValue& value, JsonWriter& json) {
 
 }  // namespace
 
-std::string plan_table(const Model& model, const ModelPlan& plan) {
+std::string plan_table(const ParameterModel& model, const ModelPlan& plan) {
   const auto visible = [](const std::string& text) {
     return text.empty() || text.front() == ' ' || text.back() == ' ' ? '"' + text + '"' : text;
   };
@@ -51,7 +52,7 @@ std::string plan_table(const Model& model, const ModelPlan& plan) {
       lines_of(model, plan, visible, [&](const ModelValue& value) { return visible(value.text()); }));
 }
 
-std::string plan_csv(const Model& model, const ModelPlan& plan) {
+std::string plan_csv(const ParameterModel& model, const ModelPlan& plan) {
   // A line with one empty cell would read as no row.
   const auto text_cell = [](const std::string& text) { return text.empty() ? "\"\"" : csv_cell(text); };
   const auto value_cell = [&](const ModelValue& value) {
@@ -64,7 +65,7 @@ std::string plan_csv(const Model& model, const ModelPlan& plan) {
   return text;
 }
 
-std::string plan_json(const Model& model, const ModelPlan& plan) {
+std::string plan_json(const ParameterModel& model, const ModelPlan& plan) {
   JsonWriter json(2);
   json.object([&] {
     json.field("strength", std::min(model.strength, model.parameters.size()));

@@ -7,8 +7,8 @@
 
 namespace robust {
 
-std::string plan_table(const Model& model, const ModelPlan& plan);
-std::string plan_csv(const Model& model, const ModelPlan& plan);
-std::string plan_json(const Model& model, const ModelPlan& plan);
+std::string plan_table(const ParameterModel& model, const ModelPlan& plan);
+std::string plan_csv(const ParameterModel& model, const ModelPlan& plan);
+std::string plan_json(const ParameterModel& model, const ModelPlan& plan);
 
 }  // namespace robust

@@ -99,7 +99,7 @@ class Scales {
     }
   }
 
-  Evidence finish() {
+  RunEvidence finish() {
     std::erase_if(evidence_.clauses, [](const auto& entry) { return entry.second.findings.empty(); });
     for (size_t parameter = 0; parameter < contract_.parameters.size(); ++parameter) {
       if (is_pointer(*contract_.parameters[parameter].type) && !harmful_nulls_.contains(parameter))
@@ -146,7 +146,7 @@ class Scales {
   std::map<std::string, size_t> numbers_;
   std::vector<std::set<size_t>> named_;  // The parameters of each clause.
   std::set<size_t> harmful_nulls_;
-  Evidence evidence_;
+  RunEvidence evidence_;
 };
 
 }  // namespace
@@ -164,7 +164,7 @@ std::set<size_t> parameters_in(const Condition& condition) {
   return numbers;
 }
 
-Evidence weigh(const Contract& contract, std::span<const Batch> batches) {
+RunEvidence weigh(const Contract& contract, std::span<const Batch> batches) {
   Scales scales(contract, batches);
   for (const Batch& batch : batches) {
     if (is_of(batch, contract)) scales.add(batch);

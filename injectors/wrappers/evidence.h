@@ -22,7 +22,7 @@ struct ClauseEvidence {
   std::set<std::string> passing_outcomes;
 };
 
-struct Evidence {
+struct RunEvidence {
   std::map<size_t, ClauseEvidence>
       clauses;                      // By number: `undefined` and `shall_fail` clauses with harmed cases.
   std::set<size_t> harmless_nulls;  // Pointers whose null value was never to blame, or never tried.
@@ -33,7 +33,7 @@ struct Evidence {
 bool is_harm(Class graded, bool undefined);
 
 // Batches of other forms are passed over.
-Evidence weigh(const Contract& contract, std::span<const Batch> batches);
+RunEvidence weigh(const Contract& contract, std::span<const Batch> batches);
 
 std::set<size_t> parameters_in(const Condition& condition);
 

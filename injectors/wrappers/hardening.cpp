@@ -68,8 +68,8 @@ std::string Hardening::usual_error(const Contract& contract, const std::string& 
                                                                                           : "EINVAL";
 }
 
-std::string Hardening::refusal(const Contract& contract, const std::string& error, const Evidence& evidence,
-                               RealCall& call) const {
+std::string Hardening::refusal(const Contract& contract, const std::string& error,
+                               const RunEvidence& evidence, RealCall& call) const {
   const std::optional<std::string> failure = failure_text(contract, error);
   if (failure && (keep_going_ || !contract.reports.guessed || evidence.has_failed)) return *failure;
   if (!keep_going_) return "";
@@ -82,7 +82,7 @@ std::string Hardening::refusal(const Contract& contract, const std::string& erro
   return return_text(contract, "0");
 }
 
-Hardening::Check Hardening::check(const Contract& contract, size_t number, const Evidence& evidence,
+Hardening::Check Hardening::check(const Contract& contract, size_t number, const RunEvidence& evidence,
                                   RealCall& call) const {
   const Clause& clause = contract.clauses[number];
   const ClauseEvidence& seen = evidence.clauses.at(number);
@@ -140,7 +140,7 @@ void Hardening::guard(const std::string& function, std::span<const Batch> batche
   std::set<std::string> written;
   std::string body;
   for (const Contract* contract : forms) {
-    const Evidence evidence = weigh(*contract, batches);
+    const RunEvidence evidence = weigh(*contract, batches);
     RealCall call(*contract, forms, interposer_);
     std::string checks;
     for (const auto& [number, seen] : evidence.clauses) {

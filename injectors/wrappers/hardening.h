@@ -37,8 +37,8 @@ class Hardening {
     std::string obstacle;  // If there is no check, why not.
   };
 
-  Check check(const Contract& contract, size_t number, const Evidence& evidence, RealCall& call) const;
-  std::string refusal(const Contract& contract, const std::string& error, const Evidence& evidence,
+  Check check(const Contract& contract, size_t number, const RunEvidence& evidence, RealCall& call) const;
+  std::string refusal(const Contract& contract, const std::string& error, const RunEvidence& evidence,
                       RealCall& call) const;
   bool is_presumed(const Clause& clause) const;
   void follow_handles(const Contract& contract);

@@ -46,7 +46,8 @@ struct Knowledge {
 // The wrapper of one function. `rb_judged` stays true while the call is not known to be undefined.
 class Observer {
  public:
-  Observer(const Forms& forms, const Interposer& interposer, const Knowledge& knowledge, Observed& counts)
+  Observer(const Forms& forms, const Interposer& interposer, const Knowledge& knowledge,
+           ObserverCounts& counts)
       : forms_(forms),
         interposer_(interposer),
         prototype_(interposer.prototype(forms.front()->function)),
@@ -224,7 +225,7 @@ class Observer {
   const Interposer& interposer_;
   const Prototype& prototype_;
   const Knowledge& knowledge_;
-  Observed& counts_;
+  ObserverCounts& counts_;
   std::set<std::string> written_;
   std::string memory_;  // Declarations of what is remembered.
   size_t remembered_ = 0;
@@ -246,11 +247,11 @@ void follow_handles(const std::map<std::string, Forms>& functions, const Interpo
 
 }  // namespace
 
-Observed build_observer(std::span<const Contract> contracts, const Support& support,
-                        const Toolchain& toolchain, const std::filesystem::path& data,
-                        const std::string& title, const std::filesystem::path& output) {
+ObserverCounts build_observer(std::span<const Contract> contracts, const Support& support,
+                              const Toolchain& toolchain, const std::filesystem::path& data,
+                              const std::string& title, const std::filesystem::path& output) {
   const Interposer interposer(contracts, support, toolchain, data, {"free"});
-  Observed observed;
+  ObserverCounts observed;
   for (const Contract& contract : contracts) {
     if (std::string why = interposer.why_unwrappable(contract.function); !why.empty())
       observed.left_out[contract.function] = std::move(why);

@@ -6,7 +6,7 @@
 
 namespace robust {
 
-struct Observed {
+struct ObserverCounts {
   size_t functions = 0;
   size_t preconditions = 0;                     // The clauses that are checked against the application...
   size_t promises = 0;                          // ...and against the component.
@@ -14,8 +14,8 @@ struct Observed {
   std::map<std::string, std::string> left_out;  // Functions, each with the reason.
 };
 
-Observed build_observer(std::span<const Contract> contracts, const Support& support,
-                        const Toolchain& toolchain, const std::filesystem::path& data,
-                        const std::string& title, const std::filesystem::path& output);
+ObserverCounts build_observer(std::span<const Contract> contracts, const Support& support,
+                              const Toolchain& toolchain, const std::filesystem::path& data,
+                              const std::string& title, const std::filesystem::path& output);
 
 }  // namespace robust

@@ -36,7 +36,7 @@ void add_values(const Toml& list, Use use, ModelParameter& parameter) {
     const std::string text = parameter.values.emplace_back(ModelValue{content_of(item), use}).text();
     if (!texts.insert(text).second)
       item.fail(fmt::format("{} has the value \"{}\" twice", parameter.name, text));
-    check_count(item, texts.size(), Model::most_values, "values");
+    check_count(item, texts.size(), ParameterModel::most_values, "values");
   }
 }
 
@@ -57,9 +57,9 @@ ModelParameter parameter_of(const Toml& written) {
   return parameter;
 }
 
-void add_constraints(const Toml& written, Model& model) {
+void add_constraints(const Toml& written, ParameterModel& model) {
   const std::vector<Toml> items = written.items();
-  check_count(written, items.size(), Model::most_constraints, "constraints");
+  check_count(written, items.size(), ParameterModel::most_constraints, "constraints");
   ConstraintCompiler compiler(model.parameters);
   for (const Toml& item : items) {
     try {
@@ -74,10 +74,10 @@ void add_constraints(const Toml& written, Model& model) {
 
 }  // namespace
 
-Model read_model(const std::filesystem::path& path) {
+ParameterModel read_model(const std::filesystem::path& path) {
   const Toml file = Toml::read(path);
   file.allow_only({"strength", "parameters", "constraints"});
-  Model model;
+  ParameterModel model;
   if (const auto strength = file.find("strength")) {
     if (strength->integer() < 1) strength->fail("\"strength\" must be at least 1");
     model.strength = static_cast<size_t>(strength->integer());
@@ -87,7 +87,7 @@ Model read_model(const std::filesystem::path& path) {
     parameters.fail("\"parameters\" must be a table, with a key for each parameter");
   const std::vector<Toml> items = parameters.items();
   if (items.empty()) parameters.fail("there is no parameter");
-  check_count(parameters, items.size(), Model::most_parameters, "parameters");
+  check_count(parameters, items.size(), ParameterModel::most_parameters, "parameters");
   for (const Toml& item : items) model.parameters.push_back(parameter_of(item));
   if (const auto constraints = file.find("constraints")) add_constraints(*constraints, model);
   return model;

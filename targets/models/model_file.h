@@ -7,6 +7,6 @@
 
 namespace robust {
 
-Model read_model(const std::filesystem::path& path);
+ParameterModel read_model(const std::filesystem::path& path);
 
 }  // namespace robust

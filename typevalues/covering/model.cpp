@@ -18,7 +18,7 @@ using covering::unset;
 
 constexpr std::uint64_t steps_to_set_up = 100;  // For each constraint and parameter of a solver.
 
-Space usual_space(const Model& model) {
+Space usual_space(const ParameterModel& model) {
   Space space{.constraints = model.constraints};
   for (const ModelParameter& parameter : model.parameters) {
     space.sizes.push_back(
@@ -29,8 +29,8 @@ Space usual_space(const Model& model) {
 
 // Drops constraints for as long as the rest still allow no row with these picks: many at first, then fewer.
 // Gives nothing once `steps` has grown past what an explanation is worth.
-std::vector<std::string> conflict(const Model& model, const std::vector<size_t>& sizes, const Row& fixed,
-                                  std::uint64_t& steps) {
+std::vector<std::string> conflict(const ParameterModel& model, const std::vector<size_t>& sizes,
+                                  const Row& fixed, std::uint64_t& steps) {
   std::vector<size_t> kept(model.constraints.size());
   std::iota(kept.begin(), kept.end(), 0);
   for (size_t run = kept.size(); run > 0; run /= 2) {
@@ -70,7 +70,7 @@ std::string_view name_of(ModelValue::Use use) {
   return use == ModelValue::Use::single ? "single" : "error";
 }
 
-ModelPlan plan_model(const Model& model, covering::Request request) {
+ModelPlan plan_model(const ParameterModel& model, covering::Request request) {
   const Space space = usual_space(model);
   const size_t width = space.sizes.size();
   const covering::Rows usual = covering_array(space, request);

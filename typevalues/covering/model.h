@@ -25,7 +25,7 @@ struct ModelParameter {
   std::vector<ModelValue> values;  // The usual ones come first, and there is at least one.
 };
 
-struct Model {
+struct ParameterModel {
   static constexpr size_t most_parameters = 2000;
   static constexpr size_t most_values = 1000;
   static constexpr size_t most_constraints = 10'000;
@@ -55,6 +55,6 @@ struct ModelPlan {
 };
 
 // Throws, with the names of the constraints that contradict each other, if they allow no usual row.
-ModelPlan plan_model(const Model& model, covering::Request request);
+ModelPlan plan_model(const ParameterModel& model, covering::Request request);
 
 }  // namespace robust
