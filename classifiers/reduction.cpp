@@ -62,7 +62,8 @@ class Requirements {
     const size_t earlier =
         alike_[{seen.form, row.expected, row.graded, row.outcome, row.finding, row.clauses}]++;
     const size_t wanted = succeeds ? successes_ : 1;
-    if (earlier >= wanted && !again) return;
+    const bool founds = is_founder(seen);
+    if (earlier >= wanted && !again && !founds) return;
 
     const auto require = [&](std::uint64_t worth, const std::string& what) {
       const auto [entry, is_new] = numbers_.try_emplace({seen.system, what}, worth_.size());
@@ -75,6 +76,7 @@ class Requirements {
                                name_of(row.graded), ending));
     if (row.finding != CaseRow::no_finding)
       require(defect_of(seen).empty() ? worth : of_defect, "finding " + cases.findings[row.finding]);
+    if (founds) require(worth, "founder " + cases.findings[row.finding]);
     if (succeeds) require(of_first_success, "success " + seen.form->name);
     if (is_right && row.expected == Expected::fail) require(of_first_failure, "failure");
     for (const std::string& clause : cases.clause_sets[row.clauses]) {
@@ -92,6 +94,14 @@ class Requirements {
 
  private:
   using Likeness = std::tuple<const FormCases*, Expected, Class, std::uint32_t, std::uint32_t, std::uint32_t>;
+
+  bool is_founder(const Sighting& seen) const {
+    const SystemCases& system = systems_[seen.system];
+    const std::uint32_t finding = seen.form->rows[seen.row].finding;
+    if (finding == CaseRow::no_finding) return false;
+    const auto founder = system.founders.find(system.cases.findings[finding]);
+    return founder != system.founders.end() && founder->second == seen.form->case_name(seen.row);
+  }
 
   std::span<const SystemCases> systems_;
   size_t successes_;

@@ -1,6 +1,7 @@
 // Chooses the few cases of a run that show all that it showed, and the order to run them in.
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -13,7 +14,8 @@ namespace robust {
 // What one system did with a target. The shards of a run are one system.
 struct SystemCases {
   TargetCases cases;
-  std::set<std::string> defects;  // The ids of those findings that are defects.
+  std::set<std::string> defects;                // The ids of those findings that are defects.
+  std::map<std::string, std::string> founders;  // For a finding's id, the name of the case that must show it.
 };
 
 struct KeptCase {

@@ -11,6 +11,7 @@
 #include "reports/results.h"
 #include "reports/terminal_text.h"
 #include "reports/wording.h"
+#include "targets/contract.h"
 #include "typevalues/number.h"
 
 namespace robust {
@@ -76,6 +77,8 @@ std::vector<KeptCase> kept_cases(const std::vector<Results>& runs, size_t succes
       for (const TargetResult& target : run->targets()) targets.insert(target.planned.name);
       for (const Finding& finding : run->findings()) {
         if (finding.defect) seen[at].defects.insert(finding.id);
+        // A machine's finding is named after what its first sequence shrank to; others may shrink elsewhere.
+        if (is_machine(finding.target)) seen[at].founders.try_emplace(finding.id, finding.example);
       }
     }
   }

@@ -57,12 +57,23 @@ Replay::Replay(const CasePlan& plan, std::span<const Contract> contracts, std::s
   for (const Machine& machine : machines) unplanned_[machine.name] = &machine.start.compiled;
   for (const PlannedCases& planned : plan.runs) {
     const std::string name = contract_name(planned);
-    unplanned_.erase(name);
+    const bool is_first = unplanned_.erase(name) > 0;
     if (const auto found = by_name.find(name); found != by_name.end()) {
       add(planned, *found->second);
     } else if (const auto machine = std::ranges::find(machines, name, &Machine::name);
                machine != machines.end()) {
-      add(planned, *machine);
+      // All at once, so that its failures are shrunk together, as in the whole run.
+      if (!is_first) continue;
+      PlannedCases all{planned.target, planned.form, planned.parameters};
+      for (const PlannedCases& other : plan.runs) {
+        if (contract_name(other) != name) continue;
+        if (other.parameters == all.parameters) {
+          all.cases.insert(all.cases.end(), other.cases.begin(), other.cases.end());
+        } else {
+          add(other, *machine);
+        }
+      }
+      add(all, *machine);
     } else if (only.empty() || matches_any(only, name) || matches_any(only, planned.target)) {
       add_stale(planned, "the suite has no " + name);
     }

@@ -204,7 +204,9 @@ class SequenceWork {
     });
     std::vector<std::uint16_t> rows;
     for (const auto& [row, trial] : failures_) rows.push_back(row);
-    std::ranges::stable_sort(rows, {}, [&](std::uint16_t row) { return failures_.at(row).passed; });
+    // Not by their place in the batch, which a reduced plan changes.
+    std::ranges::stable_sort(
+        rows, {}, [&](std::uint16_t row) { return std::tie(failures_.at(row).passed, sequences_[row]); });
     std::vector<Cause> causes;
     std::map<std::pair<std::string, Class>, size_t> by_cause;
     for (const std::uint16_t row : rows) {
