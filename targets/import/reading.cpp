@@ -279,15 +279,15 @@ class Reader {
   }
 
   // "buf must hold n bytes" says nothing new, but "n must be at least 16" does, and so does a KEY_SIZE_MIN.
-  void weigh_length(Use& array) const {
+  void weigh_length(const Use& array) {
     for (const size_t at : array.lengths) {
-      for (const Sentence& sentence : reading_.uses[at].sentences) {
+      Use& length = reading_.uses[at];
+      if (evidence_.constants.has_least(array.words)) length.doubt = "it may have a least value";
+      for (const Sentence& sentence : length.sentences) {
         if (vocabulary_.says("demands", sentence) && !mentions(sentence.text, array.declared->name))
-          array.doubt = "the comment demands something of its length";
+          length.doubt = "the comment demands something of it";
       }
     }
-    if (!array.lengths.empty() && evidence_.constants.has_least(array.words))
-      array.doubt = "it may have a least length";
   }
 
   void weigh_call() {
