@@ -39,6 +39,7 @@ std::string what_was_due(const CallJudge& judge, const CallVerdict& verdict, con
   switch (verdict.breach) {
     case Breach::postcondition: return fmt::format("breaks \"{}\"", verdict.clause->name);
     case Breach::inaccurate: return "the result is not that of " + verdict.clause->reference.name;
+    case Breach::zero_sign: return "the result is a zero of the wrong sign";
     case Breach::changed_errno: return "changed errno, which it shall leave alone";
     case Breach::overran:
       return "wrote outside what it may of " + contract.parameters.at(seen.parameter).name;
@@ -72,6 +73,7 @@ Finding call_finding(const CallJudge& judge, const CallVerdict& verdict, const O
     finding.clause = to_text(*verdict.clause);
     finding.source = verdict.clause->source;
     finding.cause = verdict.clause->cause;
+    if (verdict.breach == Breach::zero_sign) broken += " sign of zero";
   } else if (verdict.breach == Breach::crashed) {
     broken = site.function.empty() || site.in_c_library ? judge.outcome(seen) : site.function;
     finding.cause = site.place;

@@ -30,6 +30,17 @@ std::string ending_name(const Observation& seen) {
   return "ok";
 }
 
+bool agrees_but_for_a_zero(MathReference& reference, std::span<const Real> arguments,
+                           std::span<const Real> given) {
+  for (size_t i = 0; i < given.size(); ++i) {
+    if (given[i].kind != Real::Kind::zero) continue;
+    std::vector<Real> flipped(given.begin(), given.end());
+    flipped[i].negative = !flipped[i].negative;
+    if (reference.agrees(arguments, flipped)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool can_be_exercised(const Contract& contract, const Clause& clause) {
@@ -183,10 +194,12 @@ CallVerdict CallJudge::after_outcome(const Observation& seen, Expected due) {
   }
   if (seen.ending != Ending::returned) return {due, Class::setup_failed};
   if (const Clause* clause = first_of(holding(seen, Kind::reference))) {
-    const size_t arguments = clause->reference.of.size();
-    if (!references_.at(clause).agrees(seen.reals.first(arguments),
-                                       seen.reals.subspan(arguments, clause->reference.gives.size()))) {
-      return {due, Class::silent, Breach::inaccurate, clause};
+    const std::span<const Real> arguments = seen.reals.first(clause->reference.of.size());
+    const std::span<const Real> given = seen.reals.subspan(arguments.size(), clause->reference.gives.size());
+    MathReference& reference = references_.at(clause);
+    if (!reference.agrees(arguments, given)) {
+      const bool only_sign = agrees_but_for_a_zero(reference, arguments, given);
+      return {due, Class::silent, only_sign ? Breach::zero_sign : Breach::inaccurate, clause};
     }
   }
   if (contract_.keeps_errno && !seen.failed && seen.changed_errno)

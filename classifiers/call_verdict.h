@@ -26,6 +26,7 @@ enum class Breach : std::uint8_t {
   wrong_end,
   postcondition,
   inaccurate,
+  zero_sign,  // Right but for that. It is kept apart, lest it hide a wrong value.
   overran,
   changed_errno,
 };

@@ -179,6 +179,7 @@ class CaseWriter {
       case Breach::failed:
       case Breach::returned: return outcome_demand();
       case Breach::overran: return overrun_demand();
+      case Breach::zero_sign:
       case Breach::inaccurate: return accuracy_demand();
       case Breach::changed_errno: return demand("failed || errno_after == 0", "it shall leave errno alone");
       case Breach::postcondition: {

@@ -56,18 +56,21 @@ class Survivor:
     name: str
     fault: str
     only_undefined: bool
+    spreads: bool  # It adds failing cases to a real defect.
 
 
-def print_score(caught, grown, survivors, inert, functions):
+def print_score(caught, survivors, inert, functions):
     for header in sorted(set(caught) | set(survivors)):
         total = caught[header] + len(survivors[header])
         print(f"{header:18} {caught[header]:4} of {total:4}  {caught[header] / total:6.1%}")
         for survivor in sorted(survivors[header]):
-            print(f"    {survivor.name}: {survivor.fault}{' (in undefined calls alone)' * survivor.only_undefined}")
+            remark = " (in undefined calls alone)" * survivor.only_undefined + " (spreads a real defect)" * survivor.spreads
+            print(f"    {survivor.name}: {survivor.fault}{remark}")
     missed = [survivor.only_undefined for listed in survivors.values() for survivor in listed]
     killed, total = caught.total(), caught.total() + len(missed)
-    print(f"mutation score: {killed} of {total}, {killed / total:.1%}, in {functions} functions")
-    print(f"{grown} of those caught add cases to a real defect; without them it is {(killed - grown) / total:.1%}")
+    print(f"mutation score: {killed} of {total}, {killed / total:.2%}, in {functions} functions")
+    spreading = sum(survivor.spreads for listed in survivors.values() for survivor in listed)
+    print(f"{spreading} survivors add failing cases to a real defect, which only --fail-on new would notice")
     print(f"{sum(missed)} survivors change undefined calls alone; of the other mutants it is {killed / (total - sum(missed)):.1%}")
     print(f"{inert} more mutants change no call and are left out")
 
@@ -98,24 +101,23 @@ def main():
         for function in functions.values():
             for mutant in function.mutants():
                 passes[mutant].add(function.name)
-        caught, grown, survivors, inert = Counter(), 0, defaultdict(list), 0
+        caught, survivors, inert = Counter(), defaultdict(list), 0
         changes = defaultdict(dict)  # Two faults that change the same calls share what is known of them.
         for mutant, names in sorted(passes.items()):
             changed = changes[_mutants.trigger(mutant)]
             live = {name for name in names if changed.get(name) != set()}
             # The plan's cases are among the whole run's, so that need try only what the plan misses.
-            new, larger = reduced.catches(library, mutant, live)
-            order.record(reduced.results, new | larger)
-            further = whole.catches(library, mutant, live - new)
-            new, larger = new | further[0], (larger | further[1]) - further[0]
-            caught.update(header_of[name] for name in new | larger)
-            grown += len(larger)
-            rest = names - new - larger
+            new, _ = reduced.catches(library, mutant, live)
+            order.record(reduced.results, new)
+            further, larger = whole.catches(library, mutant, live - new)
+            caught.update(header_of[name] for name in new | further)
+            rest = names - new - further
             changed.update(whole.changes(library, mutant, rest - changed.keys()))
             inert += sum(not changed[name] for name in rest)
             for name in filter(changed.get, rest):
-                survivors[header_of[name]].append(Survivor(name, _mutants.describe(mutant), changed[name] == {"undefined"}))
-    print_score(caught, grown, survivors, inert, len(functions))
+                survivor = Survivor(name, _mutants.describe(mutant), changed[name] == {"undefined"}, name in larger)
+                survivors[header_of[name]].append(survivor)
+    print_score(caught, survivors, inert, len(functions))
     order.print(whole.clean, reduced.clean, caught.total())
 
 

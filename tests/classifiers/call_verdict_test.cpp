@@ -41,6 +41,24 @@ Observation ended(ClauseSet holds, Ending ending, int code = 0) {
   return {.holds = holds, .ending = ending, .code = code};
 }
 
+TEST_CASE("a zero of the wrong sign is another finding than a wrong value") {
+  const Contract sine{
+      .function = "sin",
+      .clauses = {{.kind = Kind::reference, .name = "value", .reference = {"sin", {nullptr}, {nullptr}, 1}}}};
+  CallJudge judge(sine, constants);
+  const auto id_where_sine_of_zero_is = [&](const Real& result) {
+    const std::vector<Real> reals{{.digits = 53}, result};
+    const Observation seen{.holds = 1, .phase = Phase::checking, .reals = reals};
+    const CallVerdict verdict = judge.verdict(seen);
+    return verdict.graded == Class::pass ? "" : call_finding(judge, verdict, seen, {}).id;
+  };
+  const std::set<std::string> ids{
+      id_where_sine_of_zero_is({.digits = 53}), id_where_sine_of_zero_is({.negative = true, .digits = 53}),
+      id_where_sine_of_zero_is({.low = 1, .kind = Real::Kind::finite, .digits = 53})};
+  CHECK(ids.size() == 3);
+  CHECK(ids.contains(""));
+}
+
 TEST_CASE("a call's class follows from its contract") {
   struct Row {
     Observation seen;
