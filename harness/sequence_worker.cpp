@@ -203,6 +203,7 @@ class SequenceWork {
       return faults;
     });
     std::vector<std::uint16_t> rows;
+    rows.reserve(failures_.size());
     for (const auto& [row, trial] : failures_) rows.push_back(row);
     // Not by their place in the batch, which a reduced plan changes.
     std::ranges::stable_sort(

@@ -135,9 +135,9 @@ class MachineReader {
     return entries;
   }
 
-  void define(const Toml& named, Condition before, Condition after) {
+  void define(const Toml& named, const Condition& before, Condition after) {
     static const std::set<std::string> reserved{"result", "errno", "error", "failed", "true", "false", "in"};
-    if (reserved.contains(named.key()) || !before_.names.try_emplace(named.key(), std::move(before)).second)
+    if (reserved.contains(named.key()) || !before_.names.try_emplace(named.key(), before).second)
       named.fail(fmt::format("the name \"{}\" is taken", named.key()));
     after_.names[named.key()] = std::move(after);
   }

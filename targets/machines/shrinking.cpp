@@ -139,8 +139,9 @@ bool Shrinker::has_same_cause(const Failing& failing, const Failing& simpler) {
 
 bool Shrinker::improve(Failing& failing, std::vector<Sequence> candidates) {
   std::optional<Failing> simpler = first_like(failing, std::move(candidates));
-  if (simpler) failing = *std::move(simpler);
-  return simpler.has_value();
+  if (!simpler) return false;
+  failing = *std::move(simpler);
+  return true;
 }
 
 Sequence Shrinker::simplest(Sequence sequence, SequenceFault fault) {
