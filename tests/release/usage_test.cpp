@@ -1,4 +1,5 @@
 // The installed manual page and completions, in the real programs that read them.
+#include <algorithm>
 #include <set>
 #include <sstream>
 
@@ -68,7 +69,10 @@ TEST_CASE("the manual page and bash know every subcommand and option that the he
     INFO(subcommand);
     CHECK(bash_offers("robust ").contains(subcommand));
     const Words options = entries_of({subcommand, "--help"}, "Options");
-    CHECK(bash_offers("robust " + subcommand + " --") == options);
+    Words long_options = options;
+    std::erase_if(long_options, [](const std::string& option) { return !option.starts_with("--"); });
+    CHECK(bash_offers("robust " + subcommand + " --") == long_options);
+    CHECK(std::ranges::includes(bash_offers("robust " + subcommand + " -"), options));
     const size_t section = rendered.out.find("\n   robust " + subcommand + "\n");
     REQUIRE(section != std::string::npos);
     const Words words =

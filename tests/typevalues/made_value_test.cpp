@@ -27,7 +27,8 @@ TEST_CASE("a made value's name is one plain word, and gives its data back") {
 TEST_CASE("a name that the recipe cannot make is refused") {
   for (const char* name : {"", "int", "int()", "int(1", "int(1.5)", "int(99999999999999999999)", "text(1)"})
     CHECK(!made_data({integer}, name));
-  for (const char* name : {"text({3})", "text(a{0})", "text(a{3)", "text(%0)", "text(%00)", "text(a{9000})"})
+  for (const char* name :
+       {"text({3})", "text(a{0})", "text(a{3)", "text(%0)", "text(%00)", "text(a{60000}b{60000})"})
     CHECK(!made_data({text}, name));
   CHECK(!made_data({real}, "real(inf)"));
 }
