@@ -132,7 +132,7 @@ std::string try_cache() {
 
 std::string describe_capacity() {
   const Capacity capacity = available_capacity();
-  const std::string cores = counted(capacity.jobs(0), "core");
+  std::string cores = counted(capacity.jobs(0), "core");
   if (std::isinf(capacity.memory)) return cores;
   return fmt::format("{} and {:.0f} MB: {} with --memory 1G", cores, capacity.memory / (1 << 20),
                      counted(capacity.jobs(1 << 30), "job"));

@@ -216,6 +216,7 @@ const std::vector<Machine>& Suite::derived_machines() {
 
 std::vector<std::string> Suite::machine_names() {
   std::vector<std::string> names;
+  names.reserve(own_machines_.size());
   for (const std::string& own : own_machines_) names.push_back(std::string(machine_prefix) + own);
   for (const Machine& machine : derived_machines()) names.push_back(machine.name);
   return names;

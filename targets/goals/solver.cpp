@@ -32,7 +32,7 @@ double aim_of(const Need& need) {
   switch (need.probe.relation) {
     case Relation::less: return need.wanted ? offset - 1 : offset;
     case Relation::at_least: return need.wanted ? offset : offset - 1;
-    case Relation::greater: return need.wanted ? offset + 1 : offset;
+    case Relation::greater:
     case Relation::unequal: return need.wanted ? offset + 1 : offset;
     default: return need.wanted ? offset : offset + 1;
   }

@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
+#ifndef ABI
+#define ABI 4
+#endif
+
 static long (*real_syscall)(long, ...);
 
 __attribute__((constructor)) static void find_real_syscall(void) {

@@ -42,7 +42,11 @@ const char* shelf_pop(shelf* shelf) {
   return shelf->titles[--shelf->count];
 }
 
-void* shelf_alloc(size_t size) { return size > 1000 ? NULL : (char*)malloc(size + 16) + 16; }
+void* shelf_alloc(size_t size) {
+  if (size > 1000) return NULL;
+  char* block = malloc(size + 16);
+  return block + 16;
+}
 
 void shelf_release_block(void* block) { free((char*)block - 16); }
 
