@@ -257,7 +257,10 @@ bool Handles::add_makers(std::vector<Candidate>& candidates, int leniency) {
     const bool is_needed =
         !settled.contains(handle.c) ||
         (handle.makers.size() < 3 && handle.makers.back().is_borrowed && does("copies", reading));
-    if (!is_needed || (maker.is_borrowed && leniency == 0) || !can_be_called(reading, leniency == 2) ||
+    // One that gives nothing back but through a pointer may only renew a handle that is there.
+    const bool is_second_best = maker.is_borrowed || (maker.constructor.at && !reading.has(Role::blank) &&
+                                                      reading.function->result().is(Kind::nothing));
+    if (!is_needed || (is_second_best && leniency == 0) || !can_be_called(reading, leniency == 2) ||
         !std::ranges::all_of(reading.uses, is_ready))
       return false;
     if ((!settled.contains(handle.c) && takes_its_like(reading, handle) &&

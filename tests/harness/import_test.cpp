@@ -56,6 +56,30 @@ Names succeeding(const std::string& listing) {
   return names;
 }
 
+TEST_CASE("a constructor that returns a handle goes before one that only stores it") {
+  const TemporaryFolder folder;
+  const std::string header = R"(
+    typedef struct family family;
+    typedef struct child child;
+    family* family_new(void);
+    child* child_create(family* parents);
+    void child_init(child** renewed);
+    int child_age(child* one);
+  )";
+  write_file(folder / "family.h", header);
+  write_file(folder / "family.c", header + R"(
+    family* family_new(void) { return 0; }
+    child* child_create(family* parents) { return 0; }
+    void child_init(child** renewed) {}
+    int child_age(child* one) { return 0; }
+  )");
+  testing::compile(folder / "family.c", folder / "libfamily.so", {"-shared", "-fPIC", "-w"});
+  REQUIRE(
+      testing::robust({"import", "./family.h", "--lib", "./libfamily.so", "-o", "family.toml"}, folder.path())
+          .status == 0);
+  CHECK(contains(read_file(folder / "family.toml"), "values.child_create_fresh"));
+}
+
 TEST_CASE("an imported suite finds the planted faults, and calls no broken precondition a defect") {
   const Shelf shelf;
   const ToolOutput imported = shelf.import();
