@@ -63,6 +63,17 @@ static inline bool last_component_is(const char* path, const char* name) {
   return strcmp(stem_of(path) + last_component_at(path), name) == 0;
 }
 
+// A fact is used in other sandboxes than the one that probed it, and each has its own device numbers for the
+// file systems that it mounts.
+static inline long file_system_of(const char* path) {
+  const char* const own[] = {"/tmp", "/dev/shm", "/dev", "/proc", "/"};
+  const dev_t device = status_at(path, true).st_dev;
+  for (long i = 0; i < (long)(sizeof own / sizeof *own); i++) {
+    if (status_at(own[i], true).st_dev == device) return -1 - i;
+  }
+  return (long)device;
+}
+
 // Facts are probed with the value alone, so a made path must lead neither out of the case's folder nor to
 // another value's file.
 static inline char* made_path(const char* data, size_t size) {
