@@ -32,7 +32,7 @@ def print_reach(results):
             if expected == "succeed" and graded == "pass":
                 succeeding.add(target)
     print(f"{len(succeeding) / len(with_parameters):.1%} of the functions with parameters have a case that shall succeed and does")
-    print(subprocess.check_output([_runs.ROBUST, "list", "--results", results], text=True).splitlines()[-1])
+    print(*subprocess.check_output([_runs.ROBUST, "list", "--results", results], text=True).splitlines()[-2:], sep="\n")
 
 
 def main(folder, parts):
