@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 
 #include "classifiers/program_verdict.h"
@@ -28,6 +29,16 @@ std::string ending_name(const Observation& seen) {
     case Ending::returned: break;
   }
   return "ok";
+}
+
+// Linux sends SIGSYS only for a filter on system calls. Once a call has installed one, the death of its
+// process is what was asked for, and it is mostly the runner's own next system call that meets it.
+bool was_filtered(const CallJudge& judge, const Observation& seen) {
+  if (seen.ending != Ending::signalled || seen.code != SIGSYS || seen.phase < Phase::calling) return false;
+  if (judge.holding(seen, Kind::ends) != 0) return false;
+  const ClauseSet raised = judge.holding(seen, Kind::may_raise);
+  const std::vector<std::string> signals = judge.names_in(raised);
+  return raised == 0 || (!signals.empty() && std::ranges::count(signals, "SIGSYS") == 0);
 }
 
 bool agrees_but_for_a_zero(MathReference& reference, std::span<const Real> arguments,
@@ -106,7 +117,7 @@ CallVerdict CallJudge::verdict(const Observation& seen) {
   const Expected due = expected(seen);
   if (seen.ending == Ending::machine_down) return {due, Class::catastrophic, Breach::machine_down};
   if (seen.ending == Ending::unavailable || seen.ending == Ending::denied) return {due, Class::not_run};
-  if (is_beside_the_point(seen)) return {due, Class::not_run};
+  if (is_beside_the_point(seen) || was_filtered(*this, seen)) return {due, Class::not_run};
   if (seen.phase < Phase::calling) return {due, Class::setup_failed};
   // A signal that was sent to another thread may take effect only after the call has returned.
   const bool sent_itself = seen.ending == Ending::signalled && seen.instruction == 0 && !seen.overran;
@@ -226,6 +237,7 @@ std::string CallJudge::outcome(const Observation& seen) const {
     return ending_name(seen);
   }
   if (is_beside_the_point(seen)) return std::string(unmet_assumption);
+  if (was_filtered(*this, seen)) return "its own seccomp filter ended it";
   if (seen.phase == Phase::building) {
     if (contract_.parameters.empty()) return ending_name(seen) + " in the suite's setup";
     return fmt::format("{} while building {}", ending_name(seen),

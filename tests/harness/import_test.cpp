@@ -80,6 +80,21 @@ TEST_CASE("a constructor that returns a handle goes before one that only stores 
   CHECK(contains(read_file(folder / "family.toml"), "values.child_create_fresh"));
 }
 
+TEST_CASE("a call that filters its own process's system calls is no defect, unless it crashes") {
+  const TemporaryFolder folder;
+  const auto robust = [&](const Words& words) { return testing::robust(words, folder.path()); };
+  fs::copy(testing::checkout() / "tests/harness/jail.h", folder.path());
+  testing::compile("harness/jail.c", folder / "libjail.so", {"-shared", "-fPIC"});
+  REQUIRE(robust({"import", "./jail.h", "--lib", "./libjail.so", "-o", "jail.toml"}).status == 0);
+  REQUIRE(robust({"run", "jail.toml", "-o", "results"}).status == 0);
+  const std::string cases = robust({"report", "results", "--format", "csv", "--cases"}).out;
+  INFO(cases);
+  for (const std::string name : {"jail_killing", "jail_trapping", "jail_asking"})
+    CHECK(contains(cases, name + ",,succeed,not_run,its own seccomp filter ended it"));
+  CHECK(contains(cases, "jail_refusing,,succeed,pass,ok"));
+  CHECK(contains(cases, "jail_crashing,,succeed,abort,SIGSEGV"));
+}
+
 TEST_CASE("an imported suite finds the planted faults, and calls no broken precondition a defect") {
   const Shelf shelf;
   const ToolOutput imported = shelf.import();

@@ -98,8 +98,14 @@ void run_steered(const struct steering* by, rb_case* routine, const struct rb_va
   enter_call_stack(steered_on_call_stack);
 }
 
-// A child of the case has no part in its outcome.
-static bool is_bystander(void) { return rung == RUNG_FORK && RAW(getpid) != case_process; }
+// A child of the case has no part in its outcome. Only a seccomp filter makes getpid fail or wait.
+static bool is_bystander(void) {
+  if (rung != RUNG_FORK) return false;
+  SHARED->is_in_getpid = true;
+  const long process = RAW(getpid);
+  SHARED->is_in_getpid = false;
+  return process > 0 && process != case_process;
+}
 
 void end_case(enum ending ending, int code) {
   if (is_bystander()) end_process(code);

@@ -55,6 +55,7 @@ struct shared_memory {
     struct request request;
     char request_bytes[REQUEST_ROOM];
   };
+  volatile bool is_in_getpid;  // The forked case is, and for the runner's sake.
 };
 #define SHARED ((struct shared_memory*)(OWN_START + (4 << 20)))
 #define READ_ONLY_ALIASES (OWN_START + (60 << 20))

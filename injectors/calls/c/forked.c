@@ -108,7 +108,8 @@ static enum ending watch(long child, const struct observation* observation, int*
   const bool can_wait = (request->blocks.word[0] | request->blocks.word[1] | request->may_block.word[0] |
                          request->may_block.word[1]) != 0;
   long interval = can_wait ? 250 * MICROSECOND : 2 * MILLISECOND, asleep_since = 0, cpu_then = -1;
-  while (!await_child(child, interval, status)) {
+  // A case that has ended may have denied itself the system call to exit.
+  while (!await_child(child, interval, status) && observation->ending == ENDING_NONE) {
     const uint8_t phase = observation->phase;
     const struct patience patience = patience_for(observation);
     struct activity activity;
@@ -151,6 +152,7 @@ static void read_inheritance(struct inheritance* into) {
 static void run_one(uint32_t number) {
   struct observation* observation = &SHARED->observations[number];
   *observation = (struct observation){.rung = RUNG_FORK};
+  SHARED->is_in_getpid = false;
   const long child = start_child();
   if (child == 0) {
     catch_crashes();
@@ -161,7 +163,11 @@ static void run_one(uint32_t number) {
   const enum ending hang = watch(child, observation, &status);
   end_all_children();
   if (observation->ending != ENDING_NONE) return;
-  if (hang != ENDING_NONE) {
+  if (hang == ENDING_BLOCKED && SHARED->is_in_getpid) {
+    // A filter that waits for a listener ends the case as surely as one that kills.
+    observation->ending = ENDING_SIGNALLED;
+    observation->code = SIGSYS;
+  } else if (hang != ENDING_NONE) {
     observation->ending = (uint8_t)hang;
     note_hang(observation);
   } else {
