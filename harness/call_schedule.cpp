@@ -31,7 +31,7 @@ DictionaryPlan plan_of(const Contract& contract, const PlanOptions& options) {
     std::vector<PlannedValue>& values = dimensions.emplace_back();
     for (const std::uint16_t own : parameter.values)
       values.push_back({type.values[own].name, type.values[own].ordinary});
-    for (size_t i = 0; type.random && !parameter.narrowed && i < options.random; ++i)
+    for (size_t i = 0; parameter.takes_made_values() && i < options.random; ++i)
       values.push_back({value_name(type, type.values.size() + i)});
     names.push_back({parameter.name});
     for (const PlannedValue& value : values) names.back().values.push_back(value.name);
@@ -46,12 +46,14 @@ DictionaryPlan plan_of(const Contract& contract, const PlanOptions& options) {
 CaseSource dictionary_source(const Contract& contract, const std::shared_ptr<const DictionaryPlan>& planned) {
   const std::uint64_t slots = planned->plan.slots();
   const std::uint64_t batches = (slots + batch_slots - 1) / batch_slots;
-  return {&contract, batches, slots, [=](std::uint64_t batch, Runner&, const CallRun&) {
-            const std::uint64_t size = (slots + batches - 1) / batches;
-            CaseList cases{planned->names};
-            cases.count = planned->plan.rows(batch * size, std::min((batch + 1) * size, slots), cases.picks);
-            return cases;
-          }};
+  const auto grade = [=, &contract](std::uint64_t number, std::uint64_t part, Runner& runner,
+                                    const CallRun& run) {
+    const std::uint64_t size = (slots + batches - 1) / batches;
+    CaseList cases{planned->names};
+    cases.count = planned->plan.rows(part * size, std::min((part + 1) * size, slots), cases.picks);
+    return grade_cases(number, contract, std::move(cases), runner, run);
+  };
+  return {.contract = &contract, .batches = batches, .cases = slots, .grade = grade};
 }
 
 void drop_planned(CaseList& cases, const DictionaryPlan& planned) {
@@ -89,12 +91,12 @@ void drop_planned(CaseList& cases, const DictionaryPlan& planned) {
 CaseSource derived_source(const Contract& contract, const std::shared_ptr<const DictionaryPlan>& planned,
                           std::uint64_t seed) {
   constexpr std::uint64_t usual_worth = 200;  // In the time of so many planned cases.
-  const auto make = [=, &contract](std::uint64_t, Runner& runner, const CallRun& run) {
+  const auto grade = [=, &contract](std::uint64_t number, std::uint64_t, Runner& runner, const CallRun& run) {
     CaseList cases = derived_cases(contract, seed, runner, run);
     drop_planned(cases, *planned);
-    return cases;
+    return grade_cases(number, contract, std::move(cases), runner, run);
   };
-  return {&contract, 1, usual_worth, make, true};
+  return {.contract = &contract, .batches = 1, .cases = usual_worth, .is_found = true, .grade = grade};
 }
 
 }  // namespace
@@ -130,8 +132,7 @@ CallSchedule::CallSchedule(std::vector<CaseSource> sources, const SearchOptions&
 
 bool CallSchedule::is_searchable(const CaseSource& source) const {
   const Contract& contract = *source.contract;
-  const auto is_open = [](const Parameter& one) { return one.type->random && !one.narrowed; };
-  return source.is_found && std::ranges::any_of(contract.parameters, is_open) &&
+  return source.is_found && std::ranges::any_of(contract.parameters, &Parameter::takes_made_values) &&
          run_.built.why_missing(contract).empty() && run_.built.why_unusable(contract).empty();
 }
 
@@ -180,9 +181,7 @@ void CallSchedule::run(const Due& due, Runner& runner) const {
         contract, {due.number, due.part, search_.algorithm, search_.seed, deadline_}, runner, run_));
     return;
   }
-  Batch graded = due.source->grade ? due.source->grade(due.number, runner, run_)
-                                   : grade_cases(due.number, contract,
-                                                 due.source->make(due.part, runner, run_), runner, run_);
+  Batch graded = due.source->grade(due.number, due.part, runner, run_);
   run_.campaign.advance(due.source->cases / due.source->batches);
   run_.campaign.add(std::move(graded));
 }

@@ -34,10 +34,9 @@ struct CaseSource {
   const Contract* contract = nullptr;
   std::uint64_t batches = 0;
   std::uint64_t cases = 0;  // About so many in all, for the progress bar.
-  std::function<CaseList(std::uint64_t batch, Runner& runner, const CallRun& run)> make;
-  bool is_found = false;  // See Batch::first_found.
-  // In place of `make`, for cases that are not single calls.
-  std::function<Batch(std::uint64_t number, Runner& runner, const CallRun& run)> grade;
+  bool is_found = false;    // See Batch::first_found.
+  // Makes and runs one batch: `number` is its own in the run, and `part` its place in this source.
+  std::function<Batch(std::uint64_t number, std::uint64_t part, Runner& runner, const CallRun& run)> grade;
 };
 
 // The sources of a run that is planned from its contracts.

@@ -39,7 +39,7 @@ bool takes(const Parameter& parameter, const std::string& name, std::uint64_t ra
   const Type& type = *parameter.type;
   if (std::ranges::any_of(parameter.values, [&](size_t own) { return type.values[own].name == name; }))
     return true;
-  if (!type.random || parameter.narrowed) return false;
+  if (!parameter.takes_made_values()) return false;
   for (size_t number = 0; number < random; ++number) {
     if (value_name(type, type.values.size() + number) == name) return true;
   }
@@ -102,9 +102,11 @@ void Replay::add(const PlannedCases& planned, const Contract& contract) {
     }
   }
   if (live.cases.empty()) return;
-  sources_.push_back(
-      {&contract, 1, live.cases.size(),
-       [list = list_of(live, columns)](std::uint64_t, Runner&, const CallRun&) { return list; }});
+  const auto grade = [&contract, list = list_of(live, columns)](std::uint64_t number, std::uint64_t,
+                                                                Runner& runner, const CallRun& run) {
+    return grade_cases(number, contract, list, runner, run);
+  };
+  sources_.push_back({.contract = &contract, .batches = 1, .cases = live.cases.size(), .grade = grade});
 }
 
 void Replay::add(const PlannedCases& planned, const Machine& machine) {
@@ -119,13 +121,13 @@ void Replay::add(const PlannedCases& planned, const Machine& machine) {
     }
   }
   if (sequences.empty()) return;
-  sources_.push_back(
-      {.contract = &machine.start.compiled,
-       .batches = 1,
-       .cases = sequences.size(),
-       .grade = [&machine, sequences](std::uint64_t number, Runner& runner, const CallRun& run) {
-         return grade_sequences(number, machine, sequences, runner, run);
-       }});
+  sources_.push_back({.contract = &machine.start.compiled,
+                      .batches = 1,
+                      .cases = sequences.size(),
+                      .grade = [&machine, sequences](std::uint64_t number, std::uint64_t, Runner& runner,
+                                                     const CallRun& run) {
+                        return grade_sequences(number, machine, sequences, runner, run);
+                      }});
 }
 
 void Replay::add_stale(const PlannedCases& planned, const std::string& why) {

@@ -49,13 +49,13 @@ std::vector<Sequence> sequences_of(const Machine& machine, const PlanOptions& op
 std::vector<CaseSource> sequence_sources(std::span<const Machine> machines, const PlanOptions& options) {
   std::vector<CaseSource> sources;
   for (const Machine& machine : machines) {
-    sources.push_back(
-        {.contract = &machine.start.compiled,
-         .batches = 1,
-         .cases = 20 * machine.steps.size() + machine.walks + walks_per_random * options.random,
-         .grade = [&machine, options](std::uint64_t number, Runner& runner, const CallRun& run) {
-           return grade_sequences(number, machine, sequences_of(machine, options), runner, run);
-         }});
+    sources.push_back({.contract = &machine.start.compiled,
+                       .batches = 1,
+                       .cases = 20 * machine.steps.size() + machine.walks + walks_per_random * options.random,
+                       .grade = [&machine, options](std::uint64_t number, std::uint64_t, Runner& runner,
+                                                    const CallRun& run) {
+                         return grade_sequences(number, machine, sequences_of(machine, options), runner, run);
+                       }});
   }
   return sources;
 }

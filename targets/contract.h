@@ -18,9 +18,12 @@ struct Parameter {
   std::string name;
   const Type* type = nullptr;
   std::vector<std::uint16_t> values;  // Indices into the type's values.
-  bool narrowed = false;              // It then takes no random values.
+  bool narrowed = false;              // The suite took some of the type's values from it.
   Condition writes;                   // Null for the default.
   bool guessed = false;               // Its type, so that any failure is only suspected.
+
+  // Random streams, and those that a search or a fuzzer makes.
+  bool takes_made_values() const { return type->random && !narrowed; }
 };
 
 struct Clause {

@@ -10,7 +10,7 @@ namespace {
 
 Domain domain_of(const Parameter& parameter, const SurveyedType& surveyed) {
   const Type& type = *parameter.type;
-  const RandomValues* recipe = type.random && !parameter.narrowed ? &*type.random : nullptr;
+  const RandomValues* recipe = parameter.takes_made_values() ? &*type.random : nullptr;
   const bool is_text =
       is_made_of(type, RandomValues::Stream::text) || is_made_of(type, RandomValues::Stream::bytes);
   const bool is_number =

@@ -76,8 +76,7 @@ class Search {
     for (size_t i = 0; i < space.size() && starts_afresh; ++i) {
       if (space[i].can_make() || random_.below(2) == 0) start[i] = space[i].any(random_);
     }
-    slot = {make_searcher(order_.algorithm, space, start, (1U << space.size()) - 1, random_.next()), goal,
-            repeats};
+    slot = {make_searcher(order_.algorithm, space, start, random_.next()), goal, repeats};
     return true;
   }
 

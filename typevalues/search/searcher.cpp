@@ -15,10 +15,9 @@ struct Scored {
 // The ways from one point to another, which all the algorithms share.
 class Moves {
  public:
-  Moves(Space& space, ParameterSet free, std::uint64_t seed) : space_(space), random_(seed) {
+  Moves(Space& space, std::uint64_t seed) : space_(space), random_(seed) {
     for (size_t i = 0; i < space.size(); ++i) {
-      if ((free >> i & 1) != 0) free_.push_back(i);
-      if ((free >> i & 1) != 0 && space[i].is_number()) numbers_.push_back(i);
+      if (space[i].is_number()) numbers_.push_back(i);
     }
   }
 
@@ -27,20 +26,21 @@ class Moves {
   // Without `reach`, a step of any size is as likely as one of any other.
   Point near(Point point, std::optional<double> reach = std::nullopt) {
     if (numbers_.size() > 1 && random_.below(4) == 0) return scaled(point);
-    for (bool goes_on = true; goes_on; goes_on = free_.size() > 1 && random_.below(4) == 0) {
-      const size_t i = free_[random_.below(free_.size())];
+    for (bool goes_on = true; goes_on; goes_on = space_.size() > 1 && random_.below(4) == 0) {
+      const size_t i = random_.below(space_.size());
       point[i] = space_[i].near(point[i], reach ? *reach : fraction(random_), random_);
     }
     return point;
   }
 
-  Point anywhere(Point point) {
-    for (const size_t i : free_) point[i] = space_[i].any(random_);
+  Point anywhere() {
+    Point point{};
+    for (size_t i = 0; i < space_.size(); ++i) point[i] = space_[i].any(random_);
     return point;
   }
 
   Point child(Point point, const Point& other) {
-    for (const size_t i : free_) point[i] = random_.below(2) == 0 ? point[i] : other[i];
+    for (size_t i = 0; i < space_.size(); ++i) point[i] = random_.below(2) == 0 ? point[i] : other[i];
     return point;
   }
 
@@ -57,8 +57,7 @@ class Moves {
 
   Space& space_;
   Random random_;
-  std::vector<size_t> free_;
-  std::vector<size_t> numbers_;  // Those of them.
+  std::vector<size_t> numbers_;  // The parameters that are numbers.
 };
 
 // One run of simulated annealing.
@@ -121,7 +120,7 @@ class Annealing final : public Searcher {
       : moves_(std::move(moves)), chain_(start, adapts), adapts_(adapts) {}
 
   std::vector<Point> ask() override {
-    if (chain_.idle() > patience) chain_ = Chain(moves_.anywhere(chain_.best().point), adapts_);
+    if (chain_.idle() > patience) chain_ = Chain(moves_.anywhere(), adapts_);
     return chain_.ask(moves_);
   }
 
@@ -146,7 +145,7 @@ class Population {
 
   std::vector<Point> founders(Moves& moves) {
     std::vector<Point> points(size);
-    for (Point& point : points) point = moves.anywhere(start_);
+    for (Point& point : points) point = moves.anywhere();
     if (members_.empty()) points[0] = start_;
     members_.clear();
     idle_ = 0;
@@ -227,11 +226,11 @@ class Hybrid final : public Searcher {
 
 class RandomSearch final : public Searcher {
  public:
-  RandomSearch(Moves moves, const Point& start) : moves_(std::move(moves)), start_(start) {}
+  explicit RandomSearch(Moves moves) : moves_(std::move(moves)) {}
 
   std::vector<Point> ask() override {
     std::vector<Point> points(Population::size);
-    for (Point& point : points) point = moves_.anywhere(start_);
+    for (Point& point : points) point = moves_.anywhere();
     return points;
   }
 
@@ -239,14 +238,13 @@ class RandomSearch final : public Searcher {
 
  private:
   Moves moves_;
-  Point start_;
 };
 
 }  // namespace
 
 std::unique_ptr<Searcher> make_searcher(Algorithm algorithm, Space& space, const Point& start,
-                                        ParameterSet free, std::uint64_t seed) {
-  Moves moves(space, free, seed);
+                                        std::uint64_t seed) {
+  Moves moves(space, seed);
   switch (algorithm) {
     case Algorithm::annealing: return std::make_unique<Annealing>(std::move(moves), start, false);
     case Algorithm::adaptive: return std::make_unique<Annealing>(std::move(moves), start, true);
@@ -254,7 +252,7 @@ std::unique_ptr<Searcher> make_searcher(Algorithm algorithm, Space& space, const
     case Algorithm::hybrid: return std::make_unique<Hybrid>(std::move(moves), start);
     case Algorithm::random: break;
   }
-  return std::make_unique<RandomSearch>(std::move(moves), start);
+  return std::make_unique<RandomSearch>(std::move(moves));
 }
 
 }  // namespace robust

@@ -31,8 +31,8 @@ class Searcher {
   virtual void tell(std::span<const Point> asked, std::span<const double> costs) = 0;
 };
 
-// It starts from `start`, and changes only the parameters of `free`, which must not be empty.
+// The space must have a parameter.
 std::unique_ptr<Searcher> make_searcher(Algorithm algorithm, Space& space, const Point& start,
-                                        ParameterSet free, std::uint64_t seed);
+                                        std::uint64_t seed);
 
 }  // namespace robust
