@@ -23,6 +23,9 @@ foreach(folder typevalues targets sandbox classifiers injectors reports harness 
   endif()
 endforeach()
 
+# A program looks for the supervisor beside itself.
+file(CREATE_LINK ../robust-fuzz-supervisor ${CMAKE_CURRENT_BINARY_DIR}/robust-fuzz-supervisor SYMBOLIC)
+
 # For the benchmarks that need more than the command line, which build them.
 add_executable(bench_tenfold EXCLUDE_FROM_ALL bench/tenfold.cpp)
 target_link_libraries(bench_tenfold PRIVATE reports)

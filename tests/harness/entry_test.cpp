@@ -193,11 +193,8 @@ TEST_CASE("a target for libFuzzer runs as a source, a program and a library") {
     if (!command.empty()) desk.build(command, {});
     const Results results = desk.search(2, {name}, command.empty() || command[0] == clang ? "3000" : "500");
     CHECK(results.findings().size() == 2);
-    const Finding& other = finding_with(results, "SIZE");
-    const Finding& crash = finding_with(results, "colour");
-    // Shrinking keeps a longer input if the least one misses in one of its trials, as it rarely does under
-    // load.
-    CHECK((contains(other.example, "printf SIZE >") || contains(crash.example, "printf colour >")));
+    finding_with(results, "printf SIZE >");
+    const Finding& crash = finding_with(results, "printf colour >");
     CHECK(desk.reproduce(results, crash) == 1);
     if (!command.empty()) continue;
     CHECK(contains(crash.site, "read_colour at target.c"));

@@ -61,6 +61,11 @@ bool is_ours(pid_t id) {
   return waitid(P_PID, (id_t)id, &unused, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
 }
 
+bool has_news(void) {
+  siginfo_t news = {0};
+  return waitid(P_ALL, 0, &news, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && news.si_pid != 0;
+}
+
 // A process that is killed while it forks leaves a child that no event has announced.
 static void add_stragglers(void) {
   DIR* processes = opendir("/proc");

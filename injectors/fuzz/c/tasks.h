@@ -23,6 +23,7 @@ struct task* find_task(pid_t id);
 struct task* add_task(pid_t id);  // Or finds it.
 void forget_task(pid_t id);
 bool is_ours(pid_t id);  // Whether it is a child or is traced, and has not been waited for.
+bool has_news(void);     // Whether some task has stopped or died, and has not been waited for.
 void end_tasks(void);
 
 // Starts a traced program in a session of its own, with `standard` as its descriptors 0, 1 and 2.

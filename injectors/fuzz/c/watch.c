@@ -110,8 +110,12 @@ static void look(struct run* run) {
   if (run->watchers->ticked != NULL) run->watchers->ticked();
   const struct activity activity = look_at_tasks();
   run->cpu_ns += activity.new_cpu_ns;
-  const bool motionless = activity.running == 0 && run->was_asleep && activity.new_cpu_ns == 0;
-  run->was_asleep = activity.running == 0;
+  // A task that has just died looks asleep, and to end the run there would lose its crash.
+  const bool is_asleep = activity.running == 0 && !has_news();
+  // On a busy machine looks are far apart, so one alone says nothing of the time before it.
+  const bool has_slept = is_asleep && run->was_asleep;
+  const bool motionless = has_slept && activity.new_cpu_ns == 0;
+  run->was_asleep = is_asleep;
   const pid_t busiest = activity.running != 0 ? activity.running : run->first;
   if (run->hung) {
     if (motionless || activity.memory > run->limits.memory + run->limits.memory / 8) run->over = true;
@@ -120,8 +124,8 @@ static void look(struct run* run) {
     decide(run, END_MEMORY, busiest);
   } else if (run->cpu_ns > run->allowed_ns) {
     consider_time(run, busiest);
-  } else if (activity.running == 0) {
-    consider_sleep(run, interval_ns, motionless);
+  } else if (is_asleep) {
+    consider_sleep(run, has_slept ? interval_ns : 0, motionless);
   }
 }
 
