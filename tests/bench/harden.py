@@ -18,9 +18,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from _libraries import LIBRARIES
 from _runs import HERE, ROBUST, cases, timed
 
-LIBRARIES = {"zlib": ["zlib.h", "--lib", "z"], "expat": ["expat.h", "--lib", "expat"]}
 WORK = HERE / "harden"
 PROGRAMS = {
     "sort": ["sort", "-k2", "lines.txt"],
@@ -128,14 +128,14 @@ def execute(command, preload, **settings):
     return seconds, digest.digest()
 
 
-def checked_calls(command, preload):
+def checked_calls(command, preload, bare_output):
     """How many calls were checked, and whether none was refused and the output is as without the wrapper."""
     log = Path("counts.log").resolve()
     log.unlink(missing_ok=True)
     _, output = execute(command, preload, ROBUST_HARDEN="count", ROBUST_HARDEN_LOG=str(log))
     counts = re.findall(r"in all: (\d+) checked, (\d+) refused", log.read_text())
     checked, refused = (sum(int(count[i]) for count in counts) for i in (0, 1))
-    return checked, checked > 0 and refused == 0 and output == execute(command, None)[1]
+    return checked, checked > 0 and refused == 0 and output == bare_output
 
 
 def time_programs(rounds):
@@ -145,12 +145,14 @@ def time_programs(rounds):
     for name, command in PROGRAMS.items():
         preloads = [None, *wrappers.values()]
         times = {preload: [] for preload in preloads}
+        outputs = {}
         for turn in range(rounds):
             for preload in preloads[turn % 3 :] + preloads[: turn % 3]:
-                times[preload].append(execute(command, preload)[0])
+                seconds, outputs[preload] = execute(command, preload)
+                times[preload].append(seconds)
         line = f"{name:8} {min(times[None]):5.2f} s"
         for mode, preload in wrappers.items():
-            checked, same = checked_calls(command, preload)
+            checked, same = checked_calls(command, preload, outputs[None])
             all_same &= same
             slowdowns[mode].append(min(times[preload]) / min(times[None]) - 1)
             line += f"  {mode}: {slowdowns[mode][-1]:+6.1%}, {checked:>10,} checks, {'same output' if same else 'DIFFERS'}"
@@ -162,10 +164,12 @@ def time_programs(rounds):
 
 def check_library(name):
     all_same = count_aborts(name)
-    for (user, command), keep_going in itertools.product(LIBRARY_USERS[name].items(), (False, True)):
-        checked, same = checked_calls(command, wrapper(name, keep_going))
-        all_same &= same
-        print(f"  {user}{' --keep-going' * keep_going}: {checked:,} checks, {'same output' if same else 'DIFFERS'}")
+    for user, command in LIBRARY_USERS[name].items():
+        _, bare_output = execute(command, None)
+        for keep_going in False, True:
+            checked, same = checked_calls(command, wrapper(name, keep_going), bare_output)
+            all_same &= same
+            print(f"  {user}{' --keep-going' * keep_going}: {checked:,} checks, {'same output' if same else 'DIFFERS'}")
     return all_same
 
 
@@ -181,7 +185,7 @@ def main():
         write_inputs()
         sound = [count_aborts("posix")] if "aborts" in given.parts else []
         sound += [time_programs(given.rounds)] if "programs" in given.parts else []
-        sound += [check_library(name) for name in LIBRARIES if "libraries" in given.parts]
+        sound += [check_library(name) for name in LIBRARY_USERS if "libraries" in given.parts]
     sys.exit(0 if all(sound) else "a wrapper changed what it must not")
 
 

@@ -8,22 +8,12 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+from _libraries import LIBRARIES
 from _runs import ROBUST, cases, report, timed
 
-LIBRARIES = {
-    "zlib": ["zlib.h", "--lib", "z"],
-    "expat": ["expat.h", "--lib", "expat"],
-    "libyaml": ["yaml.h", "--lib", "yaml"],
-    "cJSON": ["cjson/cJSON.h", "--lib", "cjson"],
-    "SQLite": ["sqlite3.h", "--lib", "sqlite3"],
-    "libpng": ["png.h", "--lib", "png"],
-    "liblzma": ["lzma.h", "--lib", "lzma"],
-    "libbz2": ["bzlib.h", "--lib", "bz2"],
-    "Jansson": ["jansson.h", "--lib", "jansson"],
-    "PCRE2": ["pcre2.h", "--lib", "pcre2-8", "-D", "PCRE2_CODE_UNIT_WIDTH=8"],
-}
 COLUMNS = ["library", "exported", "declared", "testable", "succeed", "import s", "cases", "run s", "defects", "suspected"]
 
 
@@ -35,8 +25,9 @@ def exported(name):
 
 def measure(name, arguments, folder):
     suite, results = folder / f"{name}.toml", folder / f"{name}.db"
-    import_seconds, _ = timed(ROBUST, "import", *arguments, "-o", suite)
+    start = time.perf_counter()
     summary = subprocess.check_output([ROBUST, "import", *arguments, "-o", suite], text=True)
+    import_seconds = time.perf_counter() - start
     declared = int(re.match(r"\d+ of the (\d+)", summary)[1])
     run_seconds, _ = timed(ROBUST, "run", suite, "-o", results)
     testable, succeeding = set(), set()

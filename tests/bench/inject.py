@@ -1,5 +1,7 @@
-"""`robust inject` beside a shell loop over `strace -e inject` on the same faults, on one core.
+"""`inject [speed] [scaling] [services] [flips]`: the speed of `robust inject`, and the outcomes of its built-in
+scenarios and of bit flips.
 
+The speed is measured beside a shell loop over `strace -e inject` on the same faults, on one core.
 The time of `robust` is that of the whole command: sandbox, fault-free runs, repeats, stacks and results.
 The loops are given the list of faults. The full one does what `robust` does for each: it copies the folder,
 runs the command there, and compares stdout and the files. The bare one restores only the files that the
@@ -11,6 +13,7 @@ import io
 import os
 import random
 import shlex
+import shutil
 import statistics
 import subprocess
 import sys
@@ -18,7 +21,8 @@ import tempfile
 import time
 from pathlib import Path
 
-ROBUST = os.environ["ROBUST"]
+from _runs import ROBUST, report
+
 ROUNDS = 7
 SCRIPT = """with open("in") as source, open("out", "w") as copy:
     for line in source:
@@ -106,23 +110,51 @@ def against_strace(root, size):
 
 
 def scaling(root, size):
-    print(f"\nSeconds for {size:,} bytes of input, and for ten times that")
+    print(f"\nSeconds and faults for {size:,} bytes of input, and for ten times that")
     for name, (command, _) in COMMANDS.items():
         folders = (prepare(root, size * scale) for scale in (1, 10))
-        small, large = (statistics.median(sweep(command, folder)[0] for _ in range(3)) for folder in folders)
-        print(f"{name:10}{small:8.2f}{large:8.2f}{large / small:7.1f}x")
+        (small, few), (large, many) = (sorted(sweep(command, folder) for _ in range(3))[1] for folder in folders)
+        print(f"{name:10}{small:8.2f}{len(few):5}{large:8.2f}{len(many):5}{large / small:7.1f}x")
+
+
+def outcomes(title, folder, *words):
+    results = folder.parent / "results.db"
+    seconds([ROBUST, "inject", "-o", results, "--overwrite", *words], folder)
+    found = report(results)
+    table = next(note for note in found["notes"] if note["title"] == "Outcomes")
+    print(f"\n{title}")
+    for row in table["columns"], *table["rows"]:
+        print(f"{row[0]:12}{row[1]:>5}", *(f"{cell:>{max(len(column), 12) + 1}}" for cell, column in zip(row[2:], table["columns"][2:])))
+    for finding in found["findings"]:
+        if finding["defect"]:
+            print(f"defect: {finding['class']} when {finding['when']}", flush=True)
+
+
+def services(folder):
+    outcomes("Redis", folder, "--scenario", "redis")
+    # Installing Debian's package starts a web server, so no script does that.
+    if shutil.which("/usr/sbin/nginx") and shutil.which("curl"):
+        outcomes("nginx", folder, "--scenario", "nginx")
+    else:
+        print("\nnginx is left out: install it and curl")
 
 
 def main():
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    parts = sys.argv[1:] or ["speed", "scaling"]
+    parts = sys.argv[1:] or ["speed", "scaling", "services", "flips"]
     # In memory, as the copies of `robust` are: on a disk, the loops would mostly wait for fsync.
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as root:
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as name:
+        root = Path(name)
+        if "services" in parts:
+            services(prepare(root, 0))
+        if "flips" in parts:
+            outcomes("Bit flips in gzip, with 20,000 bytes of input", prepare(root, 20_000),
+                     "--flips", "registers,memory,disk", "--runs", "200", "--", "gzip", "in")
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         if "speed" in parts:
             for size in 20_000, 200_000:
-                against_strace(Path(root), size)
+                against_strace(root, size)
         if "scaling" in parts:
-            scaling(Path(root), 200_000)
+            scaling(root, 200_000)
 
 
 main()
