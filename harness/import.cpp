@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <sstream>
 
 #include "harness/data_folder.h"
 #include "harness/subcommands.h"
@@ -20,6 +19,7 @@
 #include "targets/import/document.h"
 #include "targets/suite.h"
 #include "typevalues/c_text.h"
+#include "typevalues/lines.h"
 
 namespace robust {
 namespace {
@@ -45,13 +45,6 @@ std::string as_the_suite_names(const fs::path& path, const fs::path& folder) {
   return is_below(path, folder) && !is_in_system_folder(path)
              ? (fs::path(".") / path.lexically_relative(folder)).string()
              : path.string();
-}
-
-Words lines_of(const std::string& text) {
-  Words lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
 }
 
 class Request {
@@ -143,7 +136,7 @@ class Request {
     const ToolOutput linked = run_tool(
         {"env", "LC_ALL=C", "cc", "-shared", "-nostdlib", "-Wl,--trace", "-o", work_ / "trial", word});
     bool found = false;
-    for (const std::string& line : lines_of(linked.out)) found |= add_exports(line);
+    for (const std::string_view line : lines_of(linked.out)) found |= add_exports(line);
     if (found && linked.status == 0) return "";
     if (word.ends_with(".a")) return "link the archive into one with cc -shared -Wl,--whole-archive";
     return linked.status != 0 ? first_complaint(linked.err) : "it has none";

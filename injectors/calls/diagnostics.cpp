@@ -2,18 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ranges>
+
+#include "typevalues/lines.h"
 
 namespace robust {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
-
-std::vector<std::string_view> lines_of(std::string_view text) {
-  std::vector<std::string_view> lines;
-  for (const auto line : std::views::split(text, '\n')) lines.emplace_back(line.begin(), line.end());
-  return lines;
-}
 
 size_t line_in(std::string_view text, std::string_view file) {
   const size_t at = text.find(std::string(file) + ":");

@@ -3,25 +3,17 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
-#include <sstream>
 #include <stdexcept>
 
 #include "sandbox/files.h"
 #include "sandbox/tool.h"
+#include "typevalues/lines.h"
 #include "typevalues/random.h"
 
 namespace robust {
 namespace {
 
 namespace fs = std::filesystem;
-
-template <typename Line>
-std::vector<Line> lines_in(const fs::path& file) {
-  std::vector<Line> lines;
-  std::istringstream text(read_file(file));
-  for (std::string line; std::getline(text, line);) lines.emplace_back(line);
-  return lines;
-}
 
 }  // namespace
 
@@ -43,9 +35,9 @@ OtherSystem stage_system(const std::string& kind, const fs::path& folder,
   if (staged.status != 0) throw std::runtime_error(fmt::format("--{}: {}", kind, last_line));
   if (!last_line.empty()) spdlog::warn("{}", last_line);
 
-  system.root = lines_in<fs::path>(system.stage / "root").at(0);
-  system.visible = lines_in<fs::path>(system.stage / "visible");
-  system.environment = lines_in<std::string>(system.stage / "environment");
+  system.root = lines_of<fs::path>(read_file(system.stage / "root")).at(0);
+  system.visible = lines_of<fs::path>(read_file(system.stage / "visible"));
+  system.environment = lines_of<std::string>(read_file(system.stage / "environment"));
   return system;
 }
 

@@ -11,6 +11,7 @@
 #include "injectors/calls/diagnostics.h"
 #include "sandbox/files.h"
 #include "sandbox/tool.h"
+#include "targets/condition_walk.h"
 
 namespace robust {
 namespace {
@@ -172,11 +173,9 @@ class Builder {
 };
 
 bool uses_fact(const Condition& condition, const Type& type, size_t fact) {
-  if (!condition) return false;
-  if (condition->form == Term::Form::fact)
-    return condition->operands[0]->type == &type && condition->number == fact;
-  return std::ranges::any_of(condition->operands,
-                             [&](const Condition& operand) { return uses_fact(operand, type, fact); });
+  return any_term(condition, [&](const Term& term) {
+    return term.form == Term::Form::fact && term.operands[0]->type == &type && term.number == fact;
+  });
 }
 
 }  // namespace

@@ -8,8 +8,10 @@
 #include "injectors/inject/c/fault_point.h"
 #include "injectors/quoting.h"
 #include "injectors/wrappers/failure.h"
+#include "injectors/wrappers/forms.h"
 #include "injectors/wrappers/real_outcome.h"
 #include "sandbox/system_root.h"
+#include "targets/condition_walk.h"
 #include "targets/selection.h"
 #include "targets/suite.h"
 
@@ -22,19 +24,18 @@ using Names = std::vector<std::string>;
 
 // The condition as it is once the process has run out of all that `shortages` name.
 Condition in_shortage(const Condition& condition, const Names& shortages) {
-  Term copy = *condition;
-  const bool is_of_setting =
-      copy.form == Term::Form::fact && copy.operands[0]->type->setting != Setting::none;
-  if (is_of_setting && std::ranges::count(shortages, copy.text) > 0)
+  return replace_terms(condition, [&](const Condition& term) -> Condition {
+    const bool is_of_setting =
+        term->form == Term::Form::fact && term->operands[0]->type->setting != Setting::none;
+    if (!is_of_setting || std::ranges::count(shortages, term->text) == 0) return nullptr;
     return std::make_shared<const Term>(Term{Term::Form::literal, Sort::truth, "true"});
-  for (Condition& operand : copy.operands) operand = in_shortage(operand, shortages);
-  return std::make_shared<const Term>(std::move(copy));
+  });
 }
 
 // A real failure would leave more behind than a result and errno, which is all that a wrapper gives.
 bool failure_has_effects(const Contract& contract) {
   const bool is_plain = result_is_the_error(contract) ||
-                        (contract.reports.codes.empty() && mentions_errno(contract.reports.error));
+                        (contract.reports.codes.empty() && mentions_outcome(contract.reports.error, "errno"));
   return !is_plain || contract.lifetime.destroys ||
          (clauses_of(contract, Kind::on_failure) | clauses_of(contract, Kind::always)) != 0;
 }
@@ -119,7 +120,7 @@ class Perturber {
     std::string tests;
     for (const Clause& clause : contract.clauses) {
       if (clause.kind != Kind::may_fail && clause.kind != Kind::shall_fail) continue;
-      const Condition when = clause.when ? in_shortage(clause.when, knowledge_.texts("shortages")) : nullptr;
+      const Condition when = in_shortage(clause.when, knowledge_.texts("shortages"));
       const std::string holds = call.certainly(when, true);
       if (holds == "false") continue;
       const bool is_shortage = when && to_text(when) != to_text(clause.when);

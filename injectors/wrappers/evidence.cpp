@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "targets/condition_walk.h"
+
 namespace robust {
 namespace {
 
@@ -154,14 +156,6 @@ class Scales {
 bool is_harm(Class graded, bool undefined) {
   return graded == Class::abort || graded == Class::restart || graded == Class::catastrophic ||
          (graded == Class::silent && undefined);
-}
-
-std::set<size_t> parameters_in(const Condition& condition) {
-  if (!condition) return {};
-  if (condition->form == Term::Form::parameter) return {condition->number};
-  std::set<size_t> numbers;
-  for (const Condition& operand : condition->operands) numbers.merge(parameters_in(operand));
-  return numbers;
 }
 
 RunEvidence weigh(const Contract& contract, std::span<const Batch> batches) {

@@ -35,6 +35,4 @@ bool is_harm(Class graded, bool undefined);
 // Batches of other forms are passed over.
 RunEvidence weigh(const Contract& contract, std::span<const Batch> batches);
 
-std::set<size_t> parameters_in(const Condition& condition);
-
 }  // namespace robust

@@ -2,20 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "injectors/wrappers/real_condition.h"
+#include "targets/condition_walk.h"
 
 namespace robust {
 namespace {
 
 using Form = Term::Form;
-
-bool is_outcome(const Term& term, std::string_view name) {
-  return term.form == Form::outcome && term.text == name;
-}
-
-bool mentions(const Condition& condition, std::string_view outcome) {
-  return condition && any_term(condition, [&](const Term& term) { return is_outcome(term, outcome); });
-}
 
 bool is_constant(const Condition& condition) {
   return !any_term(condition, [](const Term& term) {
@@ -27,12 +19,13 @@ bool is_constant(const Condition& condition) {
 std::optional<std::string> failing_result(const Condition& failed, const std::optional<std::string>& coded) {
   if (failed->form != Form::binary) return std::nullopt;
   const std::string& mark = failed->text;
+  const Term& left = *failed->operands[0];
   const Condition& right = failed->operands[1];
   if (mark == "&&" || mark == "||") {
     const std::optional<std::string> first = failing_result(failed->operands[0], coded);
     return first ? first : failing_result(right, coded);
   }
-  if (!is_outcome(*failed->operands[0], "result")) return std::nullopt;
+  if (left.form != Form::outcome || left.text != "result") return std::nullopt;
   if (!is_constant(right)) return mark == "<" ? std::optional<std::string>("0") : std::nullopt;
   std::string bound = to_text(right);
   if (mark == "==") return bound;
@@ -45,10 +38,13 @@ std::optional<std::string> failing_result(const Condition& failed, const std::op
 }  // namespace
 
 bool reports_by_result(const Contract& contract) {
-  return contract.reports.way == Reporting::Way::minus_one || mentions(contract.reports.failed, "result");
+  return contract.reports.way == Reporting::Way::minus_one ||
+         mentions_outcome(contract.reports.failed, "result");
 }
 
-bool result_is_the_error(const Contract& contract) { return mentions(contract.reports.error, "result"); }
+bool result_is_the_error(const Contract& contract) {
+  return mentions_outcome(contract.reports.error, "result");
+}
 
 std::string return_text(const Contract& contract, const std::string& result) {
   if (contract.result_type == "void") return "return;";
@@ -66,7 +62,7 @@ std::optional<std::string> failure_text(const Contract& contract, const std::str
   if (result_is_the_error(contract)) coded = reports.error->form == Form::unary ? "-" + error : error;
   std::optional<std::string> result = "-1";
   if (reports.way == Reporting::Way::condition) result = failing_result(reports.failed, coded);
-  if (!reports_by_result(contract) && mentions(reports.failed, "errno")) result = "0";
+  if (!reports_by_result(contract) && mentions_outcome(reports.failed, "errno")) result = "0";
   if (!result) return std::nullopt;
   const bool sets_errno = !coded && reports.codes.empty();
   return (sets_errno ? fmt::format("errno = {};\n      ", error) : "") + return_text(contract, *result);

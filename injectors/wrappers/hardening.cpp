@@ -6,7 +6,9 @@
 
 #include "injectors/quoting.h"
 #include "injectors/wrappers/failure.h"
+#include "injectors/wrappers/forms.h"
 #include "injectors/wrappers/handle_notes.h"
+#include "targets/condition_walk.h"
 #include "targets/selection.h"
 
 namespace robust {
@@ -105,8 +107,7 @@ Hardening::Check Hardening::check(const Contract& contract, size_t number, const
     const bool may_be_null = call.has_lawful_null(parameter) || evidence.harmless_nulls.contains(parameter) ||
                              (is_presumed(clause) && seen.working_nulls.contains(parameter));
     if (!may_be_null) continue;
-    const Parameter& passed = contract.parameters[parameter];
-    const std::optional<std::string> value = call.value(parameter_term(passed.name, parameter, *passed.type));
+    const std::optional<std::string> value = call.parameter_value(parameter);
     if (!value || condition.starts_with(*value + " != NULL && ")) continue;
     if (condition.starts_with(*value + " == NULL") && condition.find("||") == std::string::npos)
       return {.obstacle = null_works};
@@ -157,9 +158,7 @@ void Hardening::guard(const std::string& function, std::span<const Batch> batche
                             c_and(made.condition, fmt::format("REFUSES({})", c_literal(clause.name))),
                             made.refusal);
     }
-    if (checks.empty()) continue;
-    body += fmt::format("  {}{{\n{}{}  }}\n", call.applies() == "true" ? "" : "if (" + call.applies() + ") ",
-                        call.bindings(checks), checks);
+    body += where_it_applies(call, checks);
   }
   if (!body.empty()) library_.bodies[function].before = body;
 }

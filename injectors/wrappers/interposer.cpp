@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 #include <stdexcept>
 
 #include "injectors/calls/call_text.h"
@@ -12,6 +11,7 @@
 #include "injectors/wrappers/wrapper_text.h"
 #include "sandbox/files.h"
 #include "sandbox/tool.h"
+#include "typevalues/lines.h"
 
 namespace robust {
 namespace {
@@ -126,8 +126,7 @@ Exports Interposer::find_libraries(const std::set<std::string>& named, const fs:
     append(words, link_words_);
     const ToolOutput linked = run(words, folder);
     if (linked.status == 0) {
-      std::istringstream lines(linked.out);
-      for (std::string line; std::getline(lines, line);) libraries_.emplace_back(line);
+      libraries_ = lines_of<fs::path>(linked.out);
       return read_exports(libraries_);
     }
     const std::set<std::string> missing = libraries_not_found(linked.err);

@@ -5,9 +5,10 @@
 #include <algorithm>
 
 #include "injectors/quoting.h"
-#include "injectors/wrappers/evidence.h"
+#include "injectors/wrappers/forms.h"
 #include "injectors/wrappers/handle_notes.h"
 #include "injectors/wrappers/real_outcome.h"
+#include "targets/condition_walk.h"
 #include "targets/selection.h"
 
 namespace robust {
@@ -18,12 +19,11 @@ using Kind = Clause::Kind;
 
 // A fact is that of the argument before the call, whenever it is asked for.
 Condition with_old_facts(const Condition& condition) {
-  if (condition->form == Form::old) return condition;
-  Term copy = *condition;
-  if (copy.form == Form::fact)
-    return std::make_shared<const Term>(Term{Form::old, copy.sort, "old", {condition}});
-  for (Condition& operand : copy.operands) operand = with_old_facts(operand);
-  return std::make_shared<const Term>(std::move(copy));
+  return replace_terms(condition, [](const Condition& term) -> Condition {
+    if (term->form == Form::fact)
+      return std::make_shared<const Term>(Term{Form::old, term->sort, "old", {term}});
+    return term->form == Form::old ? term : nullptr;
+  });
 }
 
 bool is_about_errors(const Clause& clause) {
@@ -89,7 +89,7 @@ class Observer {
     std::string checks;
     for (const Clause& clause : contract.clauses) {
       if (clause.kind != Kind::undefined) continue;
-      const std::set<size_t> named = clause.when ? parameters_in(clause.when) : std::set<size_t>{};
+      const std::set<size_t> named = parameters_in(clause.when);
       const std::string holds =
           named.empty() || call.applies() == "false" ? "false" : call.certainly(clause.when, true);
       if (!written_
@@ -100,9 +100,8 @@ class Observer {
       for (const Condition& tolerated : clause.tolerated)
         is_fault = c_and(is_fault, call.certainly(tolerated, false));
       for (const size_t number : named) {
-        const Parameter& parameter = contract.parameters[number];
-        const auto value = call.value(parameter_term(parameter.name, number, *parameter.type));
-        if (parameter.guessed) is_fault = "false";
+        const auto value = call.parameter_value(number);
+        if (contract.parameters[number].guessed) is_fault = "false";
         if (value && call.has_lawful_null(number)) is_fault = c_and(*value + " != NULL", is_fault);
       }
       const bool is_assumed = matches_any(knowledge_.assumed, clause.cause);
@@ -168,7 +167,7 @@ class Observer {
       broken = clause.kind == Kind::ensures      ? "succeeded"
                : clause.kind == Kind::on_failure ? "failed"
                                                  : "true";
-      if (mentions_errno(clause.that)) broken = c_and(broken, "errno_before == 0");
+      if (mentions_outcome(clause.that, "errno")) broken = c_and(broken, "errno_before == 0");
       broken = c_and(broken, call.certainly(with_old_facts(clause.that), false));
     }
     const std::vector<CallText::Old> olds = call.take_olds();
@@ -189,9 +188,7 @@ class Observer {
     for (size_t i = 0; i < contract.parameters.size(); ++i) {
       const Parameter& parameter = contract.parameters[i];
       if (parameter.guessed) return false;
-      if (parameter.type->setting == Setting::none &&
-          !call.value(parameter_term(parameter.name, i, *parameter.type)))
-        return false;
+      if (parameter.type->setting == Setting::none && !call.parameter_value(i)) return false;
     }
     return call.applies() != "false" && call.applies().find("READABLE") == std::string::npos;
   }

@@ -54,8 +54,7 @@ bool is_null(Tokens tokens) { return text_of(without_cast(tokens)) == "NULL"; }
 bool is_constant(Tokens tokens, const Support& support) {
   return std::ranges::all_of(tokens, [&](const CToken& token) {
     if (token.kind != CToken::Kind::word) return token.kind != CToken::Kind::quoted && token.text != "&";
-    return support.find(token.text) == nullptr &&
-           std::ranges::none_of(token.text, [](char letter) { return letter >= 'a' && letter <= 'z'; });
+    return support.find(token.text) == nullptr && is_capitalised(token.text);
   });
 }
 
@@ -225,6 +224,11 @@ std::optional<std::string> RealCall::value(const Condition& expression) {
   const Condition real = real_condition(expression, terms_);
   if (has_unknown(real) || safety_of(real) != "true") return std::nullopt;
   return text_(real);
+}
+
+std::optional<std::string> RealCall::parameter_value(size_t parameter) {
+  const Parameter& declared = contract_.parameters[parameter];
+  return value(parameter_term(declared.name, parameter, *declared.type));
 }
 
 std::string RealCall::passing(const Condition& expression, std::string_view function) {

@@ -35,6 +35,7 @@ class RealCall {
   std::string certainly(const Condition& condition, bool value);
   // An expression that needs no guess and follows no pointer, or nothing.
   std::optional<std::string> value(const Condition& expression);
+  std::optional<std::string> parameter_value(size_t parameter);
   // A statement that passes the expression's value to `function`, if that can safely be had; else "".
   std::string passing(const Condition& expression, std::string_view function);
   void doubt_lengths(bool doubts) { terms_.doubts_lengths = doubts; }

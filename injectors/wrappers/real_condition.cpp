@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "targets/condition_walk.h"
+
 namespace robust {
 namespace {
 
@@ -28,10 +30,6 @@ bool is(const Condition& condition, Form form, std::string_view text) {
 
 bool is_measure(const Condition& condition) {
   return is(condition, Form::call, "readable_size") || is(condition, Form::call, "writable_size");
-}
-
-bool is_capitalised(std::string_view name) {
-  return std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
 }
 
 // These are safe on any pointer.
@@ -109,14 +107,6 @@ Condition at_most_one(const Condition& amount) {
 class Rewriter {
  public:
   Rewriter(const Condition& whole, const RealTerms& terms) : terms_(terms) { count_mentions(whole); }
-
-  // Measures that are compared with nothing are left for the end, when they turn unknown.
-  Condition finished(const Condition& condition) {
-    if (is_measure(condition)) return unknown();
-    Term copy = *condition;
-    for (Condition& operand : copy.operands) operand = finished(operand);
-    return std::make_shared<const Term>(std::move(copy));
-  }
 
   Condition rewritten(const Condition& condition) {
     const Term& written = *condition;
@@ -226,14 +216,13 @@ class Rewriter {
 }  // namespace
 
 Condition real_condition(const Condition& condition, const RealTerms& terms) {
-  Rewriter rewriter(condition, terms);
-  return rewriter.finished(rewriter.rewritten(condition));
+  // Measures that are compared with nothing are left for the end, when they turn unknown.
+  return replace_terms(Rewriter(condition, terms).rewritten(condition),
+                       [](const Condition& each) { return is_measure(each) ? unknown() : nullptr; });
 }
 
-bool any_term(const Condition& condition, const std::function<bool(const Term&)>& test) {
-  return test(*condition) || std::ranges::any_of(condition->operands, [&](const Condition& operand) {
-           return any_term(operand, test);
-         });
+bool is_capitalised(std::string_view name) {
+  return std::ranges::none_of(name, [](char letter) { return letter >= 'a' && letter <= 'z'; });
 }
 
 bool has_unknown(const Condition& condition) {

@@ -23,7 +23,6 @@ Condition real_condition(const Condition& condition, const RealTerms& terms);
 
 bool has_unknown(const Condition& condition);
 
-// Whether `test` holds for the term or one below it.
-bool any_term(const Condition& condition, const std::function<bool(const Term&)>& test);
+bool is_capitalised(std::string_view name);  // As a constant's is.
 
 }  // namespace robust

@@ -71,8 +71,7 @@ double Constants::fit(const Set& set, const Function& function, const Variable& 
   // lib_db_status takes LIB_DBSTATUS_*, and lib_open LIB_OPEN_*.
   Words subject = words_in(function.name);
   if (!subject.empty()) subject.erase(subject.begin());
-  std::erase_if(subject,
-                [&](const std::string& word) { return vocabulary_.says("functions.fillers", word); });
+  subject = vocabulary_.without_fillers(subject);
   if (share_with(fmt::format("{}", fmt::join(subject, ""))) > 0.8) score += 3;
   for (const std::string& word : subject) score += share_with(word) > 0.8 ? 1.1 : 0;
   return score + (chooses && mentioned(*set.set, function.comment) > 1 ? 2 : 0);

@@ -42,12 +42,19 @@ struct CType {
 
   bool is(Kind wanted) const { return kind == wanted; }
   bool points_to(Kind wanted) const { return kind == Kind::pointer && target->kind == wanted; }
+  bool points_to_bytes() const { return points_to(Kind::nothing) || points_to(Kind::character); }
   bool is_whole_number() const { return kind >= Kind::boolean && kind <= Kind::enumeration; }
   bool is_scalar() const { return kind >= Kind::boolean && kind <= Kind::real; }
+  std::string tag() const { return plain.substr(plain.find(' ') + 1); }  // Without `struct` or `enum`.
   std::string qualified() const {
     return !is_const ? spelling : kind == Kind::pointer ? spelling + " const" : "const " + spelling;
   }
 };
+
+// A spelling to which `*` can be added.
+inline std::string whole(const std::string& type) {
+  return type.find_first_of("([") == std::string::npos ? type : "__typeof__(" + type + ")";
+}
 
 struct Variable {
   std::string name;  // Empty if it has none.

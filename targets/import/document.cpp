@@ -7,18 +7,14 @@
 #include <set>
 #include <sstream>
 
-#include "typevalues/c_text.h"
 #include "typevalues/random.h"
 
 namespace robust::import {
 namespace {
 
-constexpr size_t line_width = 110;
 constexpr std::string_view ledger_mark = "#= ";
 constexpr std::string_view ledger_title =
     "#= Checksums of what was imported. They tell your edits apart, so leave them as they are.";
-
-bool is_control(char letter) { return (letter >= 0 && letter < ' ') || letter == 0x7f; }
 
 std::string checksum(std::string_view text) { return fmt::format("{:08x}", hash_of(text) & 0xffffffff); }
 
@@ -300,37 +296,6 @@ class Merger {
 };
 
 }  // namespace
-
-std::string toml_list(const std::vector<std::string>& texts) {
-  std::vector<std::string> lines(1);
-  for (const std::string& text : texts) {
-    const std::string item = toml_text(text);
-    if (!lines.back().empty() && lines.back().size() + item.size() > line_width - 12) lines.emplace_back();
-    lines.back() += (lines.back().empty() ? "" : ", ") + item;
-  }
-  return lines.size() == 1 ? fmt::format("[{}]", lines[0])
-                           : fmt::format("[\n  {},\n]", fmt::join(lines, ",\n  "));
-}
-
-std::string toml_key(std::string_view name) { return is_c_name(name) ? std::string(name) : toml_text(name); }
-
-void Table::comment(std::string_view line) {
-  std::string text(line);
-  std::ranges::replace_if(text, is_control, ' ');
-  while (text.size() > line_width) {
-    const size_t blank = text.rfind(' ', line_width);
-    if (blank == std::string::npos || blank < 4) break;
-    text_ += "# " + text.substr(0, blank) + "\n";
-    text.replace(0, blank, " ");
-  }
-  text_ += "# " + text + "\n";
-}
-
-void Table::put(std::string_view key, std::string_view toml) { text_ += fmt::format("{} = {}\n", key, toml); }
-
-void Table::list(std::string_view key, const std::vector<std::string>& texts) {
-  if (!texts.empty()) put(key, toml_list(texts));
-}
 
 Merged merge(std::string_view existing, std::string_view imported) {
   return Merger(existing, imported).finish();

@@ -168,8 +168,6 @@ class FunctionWriter {
   }
 
   void ask_of_number(const Use& use) {
-    const bool has_pointers =
-        std::ranges::any_of(reading_.uses, [](const Use& one) { return one.type().is(Kind::pointer); });
     const bool has_objects = reading_.has(Role::handle) || reading_.has(Role::place) ||
                              reading_.has(Role::structure) || reading_.has(Role::array) ||
                              reading_.has(Role::string);
@@ -179,7 +177,7 @@ class FunctionWriter {
       use_group(has_objects && !parts_.handles.created_by(reading_) ? "within_range" : "some_amount",
                 use.name);
     if (use.role == Role::index) use_group("small_index", use.name);
-    if (use.role == Role::index && has_pointers && !use.is_limited &&
+    if (use.role == Role::index && reading_.has_pointers() && !use.is_limited &&
         !parts_.evidence.vocabulary.says("parameters.choice", use.words))
       doubt(use, "even 0 may be out of range");
     if (use.role == Role::number) use_group("some_number", use.name);

@@ -7,10 +7,6 @@ namespace {
 
 using Kind = CType::Kind;
 
-bool is_untyped(const CType& type) {
-  return type.points_to(Kind::nothing) || type.points_to(Kind::character);
-}
-
 // The types of what a function gives, as its result or through a parameter.
 std::vector<const CType*> given_by(const Function& function) {
   std::vector<const CType*> given{&function.result()};
@@ -71,7 +67,7 @@ void HandleTypes::find_opaque_aliases(const Function& function) {
       note_number(*parameter.type.target);
   }
   for (const CType* type : given_by(function)) {
-    if (!is_untyped(*type)) continue;
+    if (!type->points_to_bytes()) continue;
     const Words& aliases =
         type->aliases.empty() && type->points_to(Kind::nothing) ? type->target->aliases : type->aliases;
     if (!aliases.empty() && !vocabulary_.says("types.plain_pointer", words_in(aliases.back())))
@@ -127,7 +123,7 @@ std::string HandleTypes::handle_of(const CType& type) const {
   const CType& target = *type.target;
   if (target.is(Kind::record))
     return target.size < 0 || structures_.contains(target.plain) ? target.plain + " *" : "";
-  if (!is_untyped(type)) return "";
+  if (!type.points_to_bytes()) return "";
   if (!type.aliases.empty() && aliases_.contains(type.aliases.back())) return type.aliases.back();
   return !target.aliases.empty() && aliases_.contains(target.aliases.back()) ? target.aliases.back() + " *"
                                                                              : "";

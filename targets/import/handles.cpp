@@ -102,9 +102,7 @@ void Handles::note_type(const CType& type) {
   Handle& handle = handles_[c];
   const Words& aliases =
       type.target->aliases.empty() || type.points_to(Kind::character) ? type.aliases : type.target->aliases;
-  if (handle.c.empty())
-    handle.name =
-        aliases.empty() ? type.target->plain.substr(type.target->plain.find(' ') + 1) : aliases.back();
+  if (handle.c.empty()) handle.name = aliases.empty() ? type.target->tag() : aliases.back();
   handle.c = c;
   for (const std::string& word : words_in(type)) {
     if (!has(handle.words, word)) handle.words.push_back(word);
@@ -174,10 +172,7 @@ bool Handles::supplies(const Reading& reading) const {
 }
 
 Words Handles::meaning_of(const Reading& reading) const {
-  Words words = reading.words;
-  std::erase_if(
-      words, [&](const std::string& word) { return evidence_.vocabulary.says("functions.fillers", word); });
-  return words;
+  return evidence_.vocabulary.without_fillers(reading.words);
 }
 
 Words Handles::kind_of(const Reading& reading, const Handle& handle) const {

@@ -7,8 +7,6 @@ namespace {
 
 using Kind = CType::Kind;
 
-bool is_bytes(const CType& type) { return type.points_to(Kind::nothing) || type.points_to(Kind::character); }
-
 class Pairing {
  public:
   Pairing(Reading& reading, const Vocabulary& vocabulary)
@@ -57,7 +55,8 @@ class Pairing {
         use.role == Role::handle)
       return false;
     return use.type().count <= 0 && use.role != Role::path && !is_stream(use.type()) &&
-           !use.type().points_to(Kind::function) && (use.type().target->size > 0 || is_bytes(use.type()));
+           !use.type().points_to(Kind::function) &&
+           (use.type().target->size > 0 || use.type().points_to_bytes());
   }
 
   bool may_be_length(size_t at) const {
@@ -94,8 +93,8 @@ class Pairing {
     if (says("cookie", array) || is_itself_a_length(array)) return false;
     // The length of an array of pointers or of text that is const cannot be given back.
     if (uses_[length].type().is(Kind::pointer))
-      return is_bytes(type) && !is_text(type) && !uses_[length].words.empty();
-    if (uses_[length].words.empty()) return is_bytes(type);
+      return type.points_to_bytes() && !is_text(type) && !uses_[length].words.empty();
+    if (uses_[length].words.empty()) return type.points_to_bytes();
     // nArguments and block_size measure something else.
     const bool measures_others = !stem(length).empty() && !says("contents", length) &&
                                  !says("input_side", length) && !says("output_side", length);
@@ -119,10 +118,11 @@ class Pairing {
     };
     const bool is_unnamed_room =
         array > 0 && type.plain == "char *" && uses_[array - 1].words.empty() && may_be_length(array - 1);
-    if (array > 0 && (is_unnamed_room || (fits(array - 1) && (is_bytes(type) || type.target->is_const ||
-                                                              type.points_to(Kind::pointer))))) {
+    if (array > 0 &&
+        (is_unnamed_room || (fits(array - 1) && (type.points_to_bytes() || type.target->is_const ||
+                                                 type.points_to(Kind::pointer))))) {
       pair(array, array - 1);
-    } else if (is_bytes(type) && fits(array + 2) && uses_[array + 1].type().is_scalar()) {
+    } else if (type.points_to_bytes() && fits(array + 2) && uses_[array + 1].type().is_scalar()) {
       pair(array, array + 2);
       if (uses_[array + 1].type().size > 4) uses_[array].doubt = "its length is not evident";
     }
@@ -138,7 +138,7 @@ class Pairing {
       pair(array, array + 2);
       const bool is_its_peer = use.words.empty() || use.declared->name.size() <= 2 ||
                                says("input_side", array) || says("output_side", array);
-      if (!is_bytes(use.type()) || !is_its_peer) use.doubt = "its length is not evident";
+      if (!use.type().points_to_bytes() || !is_its_peer) use.doubt = "its length is not evident";
     }
     if (use.lengths != std::vector{array + 1} || !use.type().points_to(Kind::nothing)) return;
     const bool counts =

@@ -163,15 +163,13 @@ class Reader {
     const bool is_opaque = type.aliases.size() == 1 &&
                            vocabulary_.says("parameters.index", words_in(type.aliases[0])) &&
                            !type.aliases[0].starts_with('_');
-    const bool has_pointers =
-        std::ranges::any_of(reading_.uses, [](const Use& one) { return one.type().is(Kind::pointer); });
     // Text for a number is likely to come from a table.
-    const bool is_looked_up =
-        !has_pointers && function_.result().is(Kind::pointer) && function_.result().target->is_const;
+    const bool is_looked_up = !reading_.has_pointers() && function_.result().is(Kind::pointer) &&
+                              function_.result().target->is_const;
     const bool is_a_code =
         !type.aliases.empty() && vocabulary_.says("parameters.choice", words_in(type.aliases[0]));
     const bool is_index = says("index", use) || is_a_code || says("choice", use) || is_opaque ||
-                          is_looked_up || (use.words.empty() && has_pointers);
+                          is_looked_up || (use.words.empty() && reading_.has_pointers());
     return is_index ? Role::index : Role::number;
   }
 
@@ -204,7 +202,7 @@ class Reader {
     if (target.is(Kind::function)) return Role::callback;
     if (use.type().count > 0) return Role::array;
     if (is_wide_text(use.type())) return Role::string;
-    if (target.is(Kind::nothing) || target.is(Kind::character)) return bytes_role(use, at);
+    if (use.type().points_to_bytes()) return bytes_role(use, at);
     if (target.is(Kind::record) && use.type().count == 0) {
       if (!target.is_const && says("report", use) && !does("frees") &&
           !holds_pointers(target, evidence_.declarations))
@@ -328,6 +326,10 @@ class Reader {
 
 bool Reading::has_doubt() const {
   return !doubt.empty() || std::ranges::any_of(uses, [](const Use& use) { return !use.doubt.empty(); });
+}
+
+bool Reading::has_pointers() const {
+  return std::ranges::any_of(uses, [](const Use& use) { return use.type().is(Kind::pointer); });
 }
 
 bool Reading::has(Role role) const { return std::ranges::count(uses, role, &Use::role) > 0; }

@@ -64,6 +64,7 @@ struct Reading {
 
   const std::string& name() const { return function->name; }
   bool has_doubt() const;
+  bool has_pointers() const;
   bool has(Role role) const;
 };
 

@@ -25,8 +25,7 @@ std::set<std::string> built_in_types(const std::filesystem::path& data) {
 const Reading* global_initialiser(std::span<const Reading> readings, const Evidence& evidence) {
   const Vocabulary& vocabulary = evidence.vocabulary;
   for (const Reading& reading : readings) {
-    Words words = reading.words;
-    std::erase_if(words, [&](const std::string& word) { return vocabulary.says("functions.fillers", word); });
+    const Words words = vocabulary.without_fillers(reading.words);
     const bool is_simple =
         reading.uses.empty() || (reading.uses.size() == 1 && reading.uses[0].role == Role::choice);
     if (reading.skipped.empty() && is_simple && !words.empty() && words.size() <= 2 &&

@@ -115,7 +115,7 @@ Words SupportCode::texts_for(const Reading& reading, const Use& use) const {
 
 Words SupportCode::pointers_for(const Reading& reading, const Use& use) {
   const CType& target = *use.type().target;
-  const bool is_text = target.is_const && (target.is(Kind::character) || target.is(Kind::nothing));
+  const bool is_text = target.is_const && use.type().points_to_bytes();
   if (use.role == Role::array && is_text && use.type().count <= 0)
     return {(target.plain == "char" ? "" : "(const void *)") + texts_for(reading, use)[0]};
   if (!use.doubt.empty() && use.null != Null::forbidden) return {"NULL"};
@@ -350,9 +350,7 @@ std::vector<std::pair<std::string, std::string>> SupportCode::fields_of(const CT
 }
 
 std::string SupportCode::filled(const CType& record) {
-  const std::string name =
-      "filled_" +
-      (record.aliases.empty() ? record.plain.substr(record.plain.find(' ') + 1) : record.aliases.back());
+  const std::string name = "filled_" + (record.aliases.empty() ? record.tag() : record.aliases.back());
   if (!definitions_.contains(name)) {
     const std::string text = fmt::format(
         "static inline {0} *{1}(void) {{\n  {0} one = {2};\n  return memcpy(room_for_several(sizeof one), "

@@ -1,8 +1,8 @@
 // Writes the C of a suite: ordinary arguments, the stubs of callbacks, and the functions that build handles.
 #pragma once
 
-#include "targets/import/document.h"
 #include "targets/import/handles.h"
+#include "targets/import/table.h"
 
 namespace robust::import {
 

@@ -57,12 +57,9 @@ CType as_parameter(CType type) {
   if (!type.is(Kind::array) && !type.is(Kind::function)) return type;
   auto target = std::make_shared<CType>(type.is(Kind::array) ? *type.target : type);
   target->is_const |= type.is_const;
-  const auto pointer_to = [](const std::string& name) {
-    return name.find_first_of("([") == std::string::npos ? name + " *" : "__typeof__(" + name + ") *";
-  };
   return {.kind = Kind::pointer,
-          .spelling = pointer_to(target->qualified()),
-          .plain = pointer_to(target->plain),
+          .spelling = whole(target->qualified()) + " *",
+          .plain = whole(target->plain) + " *",
           .aliases = type.aliases,
           .size = sizeof(void*),
           .count = type.is(Kind::array) && type.count == 0 ? -1 : type.count,

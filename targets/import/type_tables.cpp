@@ -15,17 +15,13 @@ using Kind = CType::Kind;
 constexpr size_t max_constants = 48;
 constexpr size_t max_varied_fields = 12;
 
-// A spelling to which `*` can be added.
-std::string whole(const std::string& type) {
-  return type.find_first_of("([") == std::string::npos ? type : "__typeof__(" + type + ")";
-}
 std::string generic(const char* name, const std::string& type) {
   return fmt::format("{}<{}>", name, whole(type));
 }
 
 std::string name_of(const CType& type, const std::string& otherwise) {
   return !type.aliases.empty()                                 ? type.aliases[0]
-         : type.is(Kind::record) || type.is(Kind::enumeration) ? type.plain.substr(type.plain.find(' ') + 1)
+         : type.is(Kind::record) || type.is(Kind::enumeration) ? type.tag()
                                                                : otherwise;
 }
 
@@ -217,7 +213,7 @@ std::string TypeTables::array_type(const Reading& reading, const Use& use) {
                  });
   }
   if (element.points_to(Kind::character)) return generic("strings_of", element.spelling);
-  if (!element.is(Kind::character) && !element.is(Kind::nothing))
+  if (!use.type().points_to_bytes())
     return generic(element.is_scalar() ? "numbers_of" : "array_of", element.qualified());
   if (!element.is_const) return generic("room_for", element.spelling);
   return text_type(reading, use,

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "targets/selection.h"
+#include "typevalues/lines.h"
 #include "typevalues/toml_file.h"
 
 namespace robust::import {
@@ -62,8 +63,7 @@ bool mentions(std::string_view text, std::string_view name) {
 std::vector<Sentence> sentences_in(std::string_view comment) {
   std::vector<Sentence> sentences(1);
   const auto begin = [&](std::string parameter) { sentences.push_back({.parameter = std::move(parameter)}); };
-  std::istringstream lines{std::string(comment)};
-  for (std::string line; std::getline(lines, line);) {
+  for (const std::string& line : lines_of<std::string>(comment)) {
     const size_t first = line.find_first_not_of(" \t\r/*!<");
     if (first == std::string::npos) {
       begin("");
@@ -113,6 +113,11 @@ bool Vocabulary::says(const std::string& list, const Words& words) const {
 
 bool Vocabulary::says(const std::string& list, const std::vector<Sentence>& sentences) const {
   return std::ranges::any_of(sentences, [&](const Sentence& sentence) { return says(list, sentence); });
+}
+
+Words Vocabulary::without_fillers(Words name) const {
+  std::erase_if(name, [&](const std::string& word) { return says("functions.fillers", word); });
+  return name;
 }
 
 const Sample* Vocabulary::sample_for(const Words& words) const {

@@ -45,6 +45,7 @@ class Vocabulary {
     return says("phrases." + list, sentence.small);
   }
   bool says(const std::string& list, const std::vector<Sentence>& sentences) const;
+  Words without_fillers(Words name) const;  // Of a function: "open_v2" says no more than "open".
   const Sample* sample_for(const Words& words) const;
 
  private:

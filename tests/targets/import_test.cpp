@@ -4,6 +4,7 @@
 #include <random>
 
 #include "targets/import/document.h"
+#include "targets/import/table.h"
 #include "targets/import/vocabulary.h"
 #include "tests/testing.h"
 #include "typevalues/toml_file.h"
