@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "targets/term_building.h"
+
 namespace robust {
 namespace {
 
@@ -31,9 +33,8 @@ bool is_mask(const Term& term) { return term.form == Form::binary && term.text =
 }  // namespace
 
 bool is_connective(const Term& term) {
-  if (term.form == Form::binary) return precedence_of(term.text) <= precedence_of("&&");
   if (term.form == Form::choice) return term.sort == Sort::truth;
-  return term.form == Form::unary && term.text == "!";
+  return is_logic(term) || (term.form == Form::unary && term.text == "!");
 }
 
 Terms::Terms(const Contract& contract) : contract_(contract) {

@@ -6,24 +6,13 @@
 #include <functional>
 #include <stdexcept>
 
+#include "targets/term_building.h"
 #include "typevalues/random.h"
 
 namespace robust {
 namespace {
 
 using Form = Term::Form;
-using Kind = Clause::Kind;
-using Rewrite = std::function<Condition(const Condition&)>;
-
-Condition leaf(Form form, Sort sort, std::string text) {
-  return std::make_shared<const Term>(Term{.form = form, .sort = sort, .text = std::move(text)});
-}
-
-Condition with_operands(const Condition& condition, const Rewrite& rewrite) {
-  Term term = *condition;
-  for (Condition& operand : term.operands) operand = rewrite(operand);
-  return std::make_shared<const Term>(std::move(term));
-}
 
 // `replacement` gives the C for a name that is not called, if it stands for something.
 void rewrite_calls(Contract& contract,
@@ -92,18 +81,19 @@ class Compiler {
     const std::string fact = fmt::format("rb[{}].facts[{}]", value, step_.holes.size());
     const Sort sort =
         step_.holes.emplace_back(Formula(condition, step_.written.place), needed_).formula.sort();
-    return leaf(Form::constant, sort,
-                sort == Sort::pointer ? fmt::format("(rb[{}].data + {})", value, fact) : fact);
+    return new_term(Form::constant, sort,
+                    sort == Sort::pointer ? fmt::format("(rb[{}].data + {})", value, fact) : fact);
   }
 
   Condition in_runner(const Condition& condition) {
     if (condition->form == Form::literal) return condition;
     if (beyond_model(*condition) == nullptr) return hole(condition);
     if (condition->form == Form::constant)
-      return leaf(Form::constant, condition->sort, object_named(condition->text).value_or(condition->text));
+      return new_term(Form::constant, condition->sort,
+                      object_named(condition->text).value_or(condition->text));
     // One of the model's own functions, given what the model does not know.
     if (condition->form == Form::call && beyond_model(*condition) != condition.get()) return hole(condition);
-    return with_operands(condition, [&](const Condition& operand) { return in_runner(operand); });
+    return with_operands(*condition, [&](const Condition& operand) { return in_runner(operand); });
   }
 
   Step& step_;
@@ -121,12 +111,11 @@ class Folder {
   Condition operator()(const Condition& condition) {
     const Term& term = *condition;
     if (term.form == Form::literal) return condition;
-    const bool is_logic = term.form == Form::binary && precedence_of(term.text) <= precedence_of("&&");
-    if (term.form == Form::choice || is_logic) {
+    if (term.form == Form::choice || is_logic(term)) {
       if (const std::optional<bool> first = truth_of((*this)(term.operands[0]))) return decided(term, *first);
     }
     if (beyond_model(term) == nullptr) return literal(condition);
-    return with_operands(condition, std::ref(*this));
+    return with_operands(*condition, std::ref(*this));
   }
 
   static std::optional<bool> truth_of(const Condition& condition) {
@@ -135,7 +124,9 @@ class Folder {
   }
 
  private:
-  static Condition truth(bool holds) { return leaf(Form::literal, Sort::truth, holds ? "true" : "false"); }
+  static Condition truth(bool holds) {
+    return new_term(Form::literal, Sort::truth, holds ? "true" : "false");
+  }
 
   Condition decided(const Term& term, bool first) {
     if (term.form == Form::choice) return (*this)(term.operands[first ? 1 : 2]);
@@ -146,13 +137,13 @@ class Folder {
     const Formula formula(condition, place_);
     const Datum datum = formula(variables_, memory_);
     if (formula.sort() == Sort::truth) return truth(datum.number != 0);
-    if (formula.sort() == Sort::pointer) return leaf(Form::literal, Sort::pointer, quoted_(datum.text()));
+    if (formula.sort() == Sort::pointer) return new_term(Form::literal, Sort::pointer, quoted_(datum.text()));
     const bool is_letter =
         condition->form == Form::index && datum.number >= '0' && datum.number <= 'z' && datum.number != '\\';
     if (is_letter)
-      return leaf(Form::literal, Sort::number, fmt::format("'{:c}'", static_cast<char>(datum.number)));
-    return leaf(Form::literal, Sort::number,
-                datum.number < 0 ? fmt::format("({})", datum.number) : std::to_string(datum.number));
+      return new_term(Form::literal, Sort::number, fmt::format("'{:c}'", static_cast<char>(datum.number)));
+    return new_term(Form::literal, Sort::number,
+                    datum.number < 0 ? fmt::format("({})", datum.number) : std::to_string(datum.number));
   }
 
   Model::State variables_;

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <stdexcept>
+
+#include "targets/term_building.h"
 
 namespace robust {
 
@@ -47,28 +48,21 @@ const Type& model_type() {
   return type;
 }
 
-std::optional<std::int64_t> integer_in(std::string_view digits, int base) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, base);
-  return error == std::errc{} && end == digits.end() ? std::optional(number) : std::nullopt;
-}
-
 std::string unquoted(std::string_view literal) { return c_unescaped(literal.substr(1, literal.size() - 2)); }
 
-std::optional<std::int64_t> number_in(std::string_view literal) {
+std::optional<std::int64_t> number_of(std::string_view literal) {
   if (literal == "true" || literal == "false") return literal == "true";
   if (literal.starts_with('\'')) {
     const std::string bytes = unquoted(literal);
     if (bytes.size() != 1) return std::nullopt;
     return static_cast<unsigned char>(bytes.front());
   }
-  if (literal.starts_with("0x")) return integer_in(literal.substr(2), 16);
-  return integer_in(literal, literal.starts_with('0') ? 8 : 10);
+  return c_integer_in(literal);
 }
 
 bool is_known_here(const Term& term) {
   switch (term.form) {
-    case Form::literal: return term.text.starts_with('"') || number_in(term.text).has_value();
+    case Form::literal: return term.text.starts_with('"') || number_of(term.text).has_value();
     case Form::parameter: return term.type == &model_type();
     case Form::call: return std::ranges::count(functions, term.text, &Function::name) > 0;
     case Form::unary: return term.text != "*" && term.text != "&";
@@ -123,7 +117,7 @@ class Formula::Builder {
 
   Node literal(const Term& term) {
     if (term.sort != Sort::pointer)
-      return {.operation = Operation::literal, .sort = term.sort, .literal = {*number_in(term.text)}};
+      return {.operation = Operation::literal, .sort = term.sort, .literal = {*number_of(term.text)}};
     const std::string& bytes =
         *formula_.literals_.emplace_back(std::make_shared<std::string>(unquoted(term.text)));
     return {

@@ -7,6 +7,7 @@
 
 #include "targets/machines/binding.h"
 #include "targets/selection.h"
+#include "targets/term_building.h"
 
 namespace robust {
 namespace {
@@ -158,8 +159,7 @@ class MachineReader {
     }
     for (const Toml& object : inherited("objects")) {
       machine_.objects.push_back({object.key(), object.text()});
-      const Condition term =
-          std::make_shared<const Term>(Term{.form = Term::Form::constant, .text = object.key()});
+      const Condition term = new_term(Term::Form::constant, Sort::unknown, object.key());
       define(object, term, term);
     }
     for (const Toml& let : inherited("let"))
@@ -186,12 +186,7 @@ class MachineReader {
       const Type& type = context_.contracts.dictionary.type(setting.key(), setting);
       if (type.setting != Setting::first)
         setting.fail(fmt::format("type \"{}\" is not a setting that comes first", type.name));
-      const auto value = std::ranges::find(type.values, setting.text(), &Value::name);
-      if (value == type.values.end()) {
-        setting.fail(fmt::format("type \"{}\" has no value \"{}\"{}", type.name, setting.text(),
-                                 suggestion(setting.text(), type.value_names())));
-      }
-      const auto number = static_cast<std::uint16_t>(value - type.values.begin());
+      const auto number = static_cast<std::uint16_t>(type.value_named(setting.text(), setting));
       contract.parameters.push_back({type.name, &type, {number}});
       machine_.start.arguments.push_back({&type, number});
     }

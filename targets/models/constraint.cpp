@@ -7,6 +7,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "targets/term_building.h"
 #include "typevalues/number.h"
 
 namespace robust {
@@ -34,14 +35,11 @@ std::string unquoted(std::string_view literal) {
 Content literal_value(std::string_view text) {
   if (text == "true" || text == "false") return text == "true";
   if (text[0] == '"' || text[0] == '\'') return unquoted(text);
-  const bool is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-  if (!is_hexadecimal && text.find_first_of(".eE") != std::string_view::npos) {
-    if (const auto real = number_in<double>(text)) return *real;
-  }
-  const auto whole = is_hexadecimal ? number_in<std::int64_t>(text.substr(2), 16)
-                                    : number_in<std::int64_t>(text, text[0] == '0' ? 8 : 10);
-  if (!whole) refuse(fmt::format("{} is not a number of 64 bits", text));
-  return *whole;
+  if (const auto whole = c_integer_in(text)) return *whole;
+  const bool looks_real = text.find_first_of(".eE") != std::string_view::npos;
+  const auto real = looks_real ? number_in<double>(text) : std::nullopt;
+  if (!real) refuse(fmt::format("{} is not a number of 64 bits", text));
+  return *real;
 }
 
 std::optional<std::int64_t> whole_of(const Content& content) {
@@ -99,10 +97,6 @@ Result applied(std::string_view mark, const Content& left, const Content& right)
   }
   if (mark == "==" || mark == "!=") return (left == right) == (mark == "==");
   return std::nullopt;
-}
-
-bool is_logic(const Term& term) {
-  return term.form == Form::binary && precedence_of(term.text) <= precedence_of("&&");
 }
 
 class Evaluation {
@@ -167,8 +161,7 @@ ConstraintCompiler::ConstraintCompiler(const std::vector<ModelParameter>& parame
     for (const ModelValue& value : parameter.values) {
       const auto* text = std::get_if<std::string>(&value.content);
       if (text != nullptr && is_c_name(*text) && *text != "true" && *text != "false")
-        scope_.names.try_emplace(*text,
-                                 std::make_shared<const Term>(Term{.form = Form::constant, .text = *text}));
+        scope_.names.try_emplace(*text, new_term(Form::constant, Sort::unknown, *text));
     }
   }
 }
@@ -178,11 +171,8 @@ Formula ConstraintCompiler::compile(std::string_view condition) {
   for (const CName& name : c_names(condition)) {
     if (scope_.names.contains(name.text) || name.text == "in" || name.text == "true" || name.text == "false")
       continue;
-    std::vector<std::string> known;
-    known.reserve(scope_.names.size());
-    for (const auto& [other, term] : scope_.names) known.push_back(other);
-    refuse(
-        fmt::format("\"{}\" is neither a parameter nor a value{}", name.text, suggestion(name.text, known)));
+    refuse(fmt::format("\"{}\" is neither a parameter nor a value{}", name.text,
+                       suggestion(name.text, keys_of(scope_.names))));
   }
   return formula_of(parse_condition(condition, scope_), true);
 }
