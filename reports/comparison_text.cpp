@@ -6,6 +6,7 @@
 #include <set>
 
 #include "reports/terminal_text.h"
+#include "reports/text.h"
 #include "reports/wording.h"
 
 namespace robust {
@@ -45,7 +46,7 @@ std::string tallies(const Comparison& comparison) {
     add_row(name_of(graded), comparison.overall,
             [&](const Rates& rates) { return with_commas(rates.tally()[graded]); });
   }
-  add_row("failure rate", comparison.overall, failure_rate);
+  if (comparison.overall.front().targets() > 0) add_row("failure rate", comparison.overall, failure_rate);
   size_t alike = 0;
   for (const auto& [header, runs] : comparison.by_header) {
     const std::string first = failure_rate(runs.front());
@@ -57,7 +58,7 @@ std::string tallies(const Comparison& comparison) {
   }
   const RunDescription& run = comparison.runs.front()->run();
   const Rates& shared = comparison.overall.front();
-  const std::string targets = counted(shared.targets(), target_noun(run));
+  const std::string targets = targets_phrase(shared, run);
   return fmt::format("\nOver the {} that they share:\n{}{}",
                      run.job == "fuzz" ? targets : counted(shared.tally().cases(), "case") + " of " + targets,
                      text_table(table),

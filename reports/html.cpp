@@ -70,6 +70,7 @@ class Page {
       json_.field("shard", run->run().shard.index).field("shards", run->run().shard.count);
       json_.field("system", system_phrase(run->run().system));
       put_fields(json_, run->run().system);
+      json_.field("properties", overall[at].properties()).field("machines", overall[at].machines());
       put_fields(json_, overall[at++]);
     });
   }

@@ -32,13 +32,7 @@ std::string line(std::string_view text, const Room& room = whole) {
 
 std::string heading(const Results& results, const Room& room) {
   const RunDescription& run = results.run();
-  const Rates rates = overall_rates(results);
-  std::string targets = counted(rates.targets(), target_noun(run));
-  if (rates.properties() > 0)
-    targets = (rates.targets() > 0 ? targets + ", " : "") + counted(rates.properties(), "property");
-  if (rates.machines() > 0)
-    targets = (rates.targets() + rates.properties() > 0 ? targets + ", " : "") +
-              counted(rates.machines(), "machine");
+  const std::string targets = targets_phrase(overall_rates(results), run);
   std::string text = line(
       fmt::format("{} {}: {}, {}{}{}", run.job, shortened(run.subject, room.width), targets,
                   counted(results.totals().cases(), "case"),
@@ -73,6 +67,14 @@ std::vector<std::string> other_targets(const Findings& cause, const Finding& sho
   return names;
 }
 
+std::vector<std::string> other_ids(const Findings& cause, const Finding& shown) {
+  std::vector<std::string> ids;
+  for (const Finding* other : cause) {
+    if (other->target == shown.target && other != &shown) ids.push_back(other->id);
+  }
+  return ids;
+}
+
 std::string cause_lines(const Findings& cause, const Room& room) {
   const Finding& first = *cause.front();
   const std::vector<std::string> others = other_targets(cause, first);
@@ -85,6 +87,8 @@ std::string cause_lines(const Findings& cause, const Room& room) {
   std::string text =
       line(title) + line(fmt::format("{}{} ({})", indent, first.detail, counted(first.cases, "case")));
   if (!first.excuse.empty()) text += line(indent + first.excuse);
+  if (const std::vector<std::string> ids = other_ids(cause, first); !ids.empty())
+    text += line(indent + "also as " + listed(ids, one_screen.items));
   if (!others.empty()) text += line(indent + "also in " + listed(others, room.names));
   return text;
 }
@@ -250,6 +254,15 @@ std::string body(const Results& results, const std::string& file, const Room& ro
 
 }  // namespace
 
+std::string targets_phrase(const Rates& rates, const RunDescription& run) {
+  std::vector<std::string> parts;
+  if (rates.targets() > 0 || rates.properties() + rates.machines() == 0)
+    parts.push_back(counted(rates.targets(), target_noun(run)));
+  if (rates.properties() > 0) parts.push_back(counted(rates.properties(), "property"));
+  if (rates.machines() > 0) parts.push_back(counted(rates.machines(), "machine"));
+  return listed(parts, parts.size());
+}
+
 std::string summary_text(const Results& results, const std::string& file) {
   return body(results, file, one_screen);
 }
@@ -283,8 +296,9 @@ std::string finding_text(const Results& results, const Finding& finding, const s
   field("example", finding.example);
   field("cases", with_commas(finding.cases));
   for (const Findings& cause : findings_by_cause(results)) {
-    if (std::ranges::count(cause, &finding) > 0)
-      field("also in", listed(other_targets(cause, finding), unlimited));
+    if (std::ranges::count(cause, &finding) == 0) continue;
+    field("also as", listed(other_ids(cause, finding), unlimited));
+    field("also in", listed(other_targets(cause, finding), unlimited));
   }
   field("system", system_phrase(results.run().system));
   if (results.reproducer(finding.id).empty()) return text;

@@ -3,9 +3,12 @@
 
 #include <string>
 
+#include "classifiers/rates.h"
 #include "reports/results.h"
 
 namespace robust {
+
+std::string targets_phrase(const Rates& rates, const RunDescription& run);  // "3 functions, 1 machine"
 
 // One screen, for the end of a run. `file` is the results file as a shell word.
 std::string summary_text(const Results& results, const std::string& file);

@@ -346,6 +346,7 @@ function changesView() {
 function heading() {
   const [run] = data.runs;
   const figure = (number, words) => make("div", make("b", number), make("span.faint", words));
+  const tested = (number, one, many = `${one}s`) => number > 0 && figure(commas(number), `${number === 1 ? one : many} ${comparing ? "shared" : "tested"}`);
   const warnings = data.caveats ?? [!run.finished && "This run is unfinished.", run.shards > 1 && `This is only shard ${run.shard} of ${run.shards}.`];
   return make("header", make("h1", data.title),
     data.runs.map((one) => [
@@ -355,8 +356,9 @@ function heading() {
     warnings.filter(Boolean).map((text) => make("p.warning", text)),
     make("div.figures",
       comparing ? directions.map((direction) => figure(commas(changed(direction, true).length), `defects ${direction}`))
-        : [figure(commas(defects.length), defects.length === 1 ? "defect" : "defects"), figure(percent(run.failure_rate), "failure rate")],
-      figure(commas(run.targets), `${data.noun}${run.targets === 1 ? "" : "s"} ${comparing ? "shared" : "tested"}`), figure(commas(run.cases), comparing ? "cases shared" : "cases")),
+        : [figure(commas(defects.length), defects.length === 1 ? "defect" : "defects"), run.targets > 0 && figure(percent(run.failure_rate), "failure rate")],
+      tested(run.targets, data.noun), tested(run.properties, "property", "properties"), tested(run.machines, "machine"),
+      figure(commas(run.cases), comparing ? "cases shared" : "cases")),
     tallyTable(data.runs));
 }
 
