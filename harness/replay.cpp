@@ -67,7 +67,8 @@ Replay::Replay(const CasePlan& plan, std::span<const Contract> contracts, std::s
       PlannedCases all{planned.target, planned.form, planned.parameters};
       for (const PlannedCases& other : plan.runs) {
         if (contract_name(other) != name) continue;
-        if (other.parameters == all.parameters) {
+        if (other.parameters == all.parameters &&
+            all.cases.size() + other.cases.size() <= most_sequences_in_batch) {
           all.cases.insert(all.cases.end(), other.cases.begin(), other.cases.end());
         } else {
           add(other, *machine);
