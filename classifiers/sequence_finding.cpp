@@ -18,7 +18,25 @@ std::string kinds_of(const Machine& machine, const Sequence& sequence) {
   return fmt::format("{} after {}", machine.steps[sequence.back()].kind, fmt::join(kinds, " "));
 }
 
+std::set<std::string_view> earlier_kinds(const Machine& machine, const Sequence& sequence) {
+  std::set<std::string_view> kinds;
+  for (size_t i = 0; i + 1 < sequence.size(); ++i) kinds.emplace(machine.steps[sequence[i]].kind);
+  return kinds;
+}
+
+std::string history_of(const Machine& machine, const Sequence& sequence, const std::string& breach) {
+  const std::string kinds = kinds_of(machine, sequence);
+  if (sequence.size() > telling_history) return kinds;
+  return fmt::format("{}: {} {}", kinds, machine.steps[sequence.back()].written.function, breach);
+}
+
 }  // namespace
+
+bool is_akin(const Machine& machine, const Sequence& simpler, const Sequence& other) {
+  const std::set<std::string_view> needed = earlier_kinds(machine, simpler);
+  return machine.steps[simpler.back()].kind == machine.steps[other.back()].kind &&
+         needed.size() >= telling_history && std::ranges::includes(earlier_kinds(machine, other), needed);
+}
 
 std::string known_cause(const Step& step, const CallVerdict& verdict, const std::string& breach) {
   if (verdict.documented != nullptr) return "documented." + verdict.documented->name;
@@ -28,8 +46,8 @@ std::string known_cause(const Step& step, const CallVerdict& verdict, const std:
   return verdict.clause != nullptr ? verdict.clause->cause : "";
 }
 
-Finding sequence_finding(const Machine& machine, const Sequence& sequence, const CallVerdict& verdict,
-                         Finding of_call, const std::string& breach) {
+Finding sequence_finding(const Machine& machine, const Sequence& sequence, const Sequence& kin,
+                         const CallVerdict& verdict, Finding of_call, const std::string& breach) {
   Finding finding = std::move(of_call);
   const Step& last = machine.steps[sequence.back()];
   std::vector<std::string> earlier;
@@ -43,19 +61,18 @@ Finding sequence_finding(const Machine& machine, const Sequence& sequence, const
   finding.when = earlier.empty() ? last.name + " comes first"
                                  : fmt::format("{} follows {}", last.name, fmt::join(earlier, ", "));
   finding.detail = fmt::format("{} {}", last.written.function, finding.detail);
-  std::string cause = known_cause(last, verdict, breach);
-  if (cause.empty()) {
-    cause = kinds_of(machine, sequence);
-    if (earlier.size() < telling_history) cause += fmt::format(": {} {}", last.written.function, breach);
-  }
+  const std::string known = known_cause(last, verdict, breach);
+  const std::string cause = known.empty() ? history_of(machine, sequence, breach) : known;
   finding.id = finding_id(machine.name, finding.graded, cause);
   const auto shared = std::ranges::find_if(machine.causes, [&](const auto& named) {
     return std::ranges::find_first_of(sequence, named.second) != sequence.end();
   });
   if (shared != machine.causes.end() && finding.defect) finding.cause = machine.name + " " + shared->first;
-  // A machine that extends another meets the same faults.
-  if (finding.cause.empty())
-    finding.cause = fmt::format("{}: {} {}", machine.family, cause, name_of(finding.graded));
+  if (!finding.cause.empty()) return finding;
+  // A machine that extends another meets the same faults. What such a history corrupts can show in any class.
+  const bool is_telling = known.empty() && earlier_kinds(machine, kin).size() >= telling_history;
+  finding.cause = is_telling ? fmt::format("{}: {}", machine.family, kinds_of(machine, kin))
+                             : fmt::format("{}: {} {}", machine.family, cause, name_of(finding.graded));
   return finding;
 }
 

@@ -73,6 +73,7 @@ class SequenceWork {
     Sequence simplest;
     Trial trial;  // Of `simplest`.
     std::vector<std::uint16_t> rows;
+    Sequence kin;
   };
 
   size_t number_of(const Step* step) const { return static_cast<size_t>(step - machine_.steps.data()); }
@@ -236,16 +237,20 @@ class SequenceWork {
     std::vector<Cause> kept;
     for (Cause& cause : causes) {
       const std::optional<SequenceFault> fault = fault_of(cause.trial);
-      const auto original = std::ranges::find_if(kept, [&](const Cause& simpler) {
-        const std::optional<SequenceFault> other = fault_of(simpler.trial);
-        return fault && other && fault->grade == other->grade && fault->mark == other->mark &&
-               is_variant(machine_, simpler.simplest, cause.simplest);
-      });
-      if (original == kept.end()) {
-        kept.push_back(std::move(cause));
-      } else {
+      const auto first_that = [&](const auto& is_related) {
+        return std::ranges::find_if(kept, [&](const Cause& simpler) {
+          const std::optional<SequenceFault> other = fault_of(simpler.trial);
+          return fault && other && fault->grade == other->grade && fault->mark == other->mark &&
+                 is_related(machine_, simpler.simplest, cause.simplest);
+        });
+      };
+      if (const auto original = first_that(is_variant); original != kept.end()) {
         original->rows.insert(original->rows.end(), cause.rows.begin(), cause.rows.end());
+        continue;
       }
+      const auto relative = first_that(is_akin);
+      cause.kin = relative != kept.end() ? relative->kin : cause.simplest;
+      kept.push_back(std::move(cause));
     }
     return kept;
   }
@@ -253,7 +258,7 @@ class SequenceWork {
   // Runs each simplest sequence again alone in a fresh process, and where that disagrees, all of its cause.
   bool regrade_doubtful(const std::vector<Cause>& causes) {
     bool has_doubts = false;
-    for (const auto& [simplest, trial, rows] : causes) {
+    for (const auto& [simplest, trial, rows, kin] : causes) {
       const bool is_hang = trial.verdict.graded == Class::restart;
       if (run_.campaign.stopping() || (trial.seen.forked && !is_hang)) continue;
       if (attempt({&simplest, 1}, Isolation::fork)[0].verdict == trial.verdict) continue;
@@ -274,7 +279,7 @@ class SequenceWork {
     const CallVerdict verdict = judge.verdict(trial.seen);
     const CrashSite site =
         verdict.expected != Expected::undefined ? run_.loaded.site_of(trial.seen.instruction) : CrashSite{};
-    Finding own = sequence_finding(machine_, cause.simplest, verdict,
+    Finding own = sequence_finding(machine_, cause.simplest, cause.kin, verdict,
                                    call_finding(judge, verdict, trial.seen, site), breach_of(trial));
     auto finding = std::ranges::find(batch_.findings, own.id, &Finding::id);
     if (finding == batch_.findings.end()) {

@@ -113,6 +113,42 @@ TEST_CASE("a suite's own machine, and the one derived from its handles, find wha
   CHECK(contains(place.robust({"list", pile_suite(), "--results", "all"}), "4 of 4"));
 }
 
+TEST_CASE("a comparison of machines alone counts them, and gives no failure rate") {
+  const Workplace place;
+  place.run("one", {pile_suite(), "--only", "machine.*"});
+  const std::string text = place.robust({"compare", "one", "one"});
+  CHECK(contains(text, " cases of 2 machines that they share"));
+  CHECK(!contains(text, "failure rate"));
+}
+
+TEST_CASE("findings of one telling history are shown once, and each can still be had") {
+  const Workplace place;
+  const Defects defects = place.run("all", {testing::checkout() / "tests/harness/latch.toml"});
+  CHECK(descriptions(defects) ==
+        std::set<std::string>{"machine.latch silent: look follows arm, load, cock",
+                              "machine.latch abort: fire follows arm, load, cock",
+                              "machine.latch silent: look follows arm, oil, load_oiled, cock",
+                              "machine.latch silent: look follows oil, drop"});
+  const std::string text = place.robust({"report", "all"});
+  CHECK(contains(text, "2 defects:"));
+  for (const auto& [id, description] : defects) CHECK(contains(text, id));
+}
+
+TEST_CASE("a plan with more sequences than a batch can number has its last ones run too") {
+  const Workplace place;
+  write_file(place / "many.toml", R"toml(header = "stdlib.h"
+[machine.many]
+cover.states = []
+step."s{n}" = { each = [{n=0}, {n=1}, {n=2}, {n=3}, {n=4}, {n=5}, {n=6}, {n=7}], call = "abs(0)" }
+step.wrong = { call = "abs(1)", ensures.zero = "result == 0" })toml");
+  std::string plan = "cases = [\n";
+  for (unsigned number = 0; number < 1U << 16; ++number)
+    plan += fmt::format("'machine.many steps=s{}',\n", fmt::join(fmt::format("{:o}", number), "+s"));
+  write_file(place / "plan", plan + "'machine.many steps=wrong']\n");
+  CHECK(descriptions(place.run("all", {"many.toml", "--plan", "plan"})) ==
+        std::set<std::string>{"machine.many silent: wrong comes first"});
+}
+
 TEST_CASE("sequences are the same cases in shards, in forks and from a plan") {
   const Workplace place;
   const Words common{pile_suite(), "--only", "machine.*"};
