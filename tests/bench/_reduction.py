@@ -1,6 +1,5 @@
 """What a reduced plan keeps of a run, and how early in it the mutants show."""
 
-import subprocess
 import tomllib
 
 import _runs
@@ -17,11 +16,14 @@ class Order:
     """A plan that is made from the results of the unmutated run alone."""
 
     def __init__(self, results, path):
-        subprocess.run([_runs.ROBUST, "reduce", results, "-o", path], check=True, stderr=subprocess.DEVNULL)
+        self.reducing, _ = _runs.timed(_runs.ROBUST, "reduce", results, "-o", path)
         self.path = path
         self.places = {case: place for place, case in enumerate(tomllib.loads(path.read_text())["cases"], 1)}
         self.failing_anyway = set(failing_cases(results))
         self.catches = []  # For each mutant, the places of the cases that show it.
+
+    def time_replay(self, results, options, globs):
+        self.replaying, _ = _runs.run(results, "--plan", self.path, *options, only=globs)
 
     def record(self, results, caught):
         places = {name: [] for name in caught}
@@ -39,6 +41,7 @@ class Order:
         ids = [{finding["id"] for finding in report["findings"]} for report in (whole, reduced)]
         cases, caught = len(self.places), len(self.catches)
         print(f"reduced plan: {cases} of {whole['totals']['cases']} cases, {cases / whole['totals']['cases']:.2%}")
+        print(f"reduce takes {self.reducing:.1f} s, and run --plan {self.replaying:.1f} s")
         print(f"it keeps {len(ids[0] & ids[1])} of {len(ids[0])} findings, and has {len(ids[1] - ids[0])} others")
         print(f"it catches {caught} of the {caught_by_whole} mutants that the whole run does, {caught / caught_by_whole:.1%}")
         # In a random order of n cases, the first of k is at (n + 1) / (k + 1) on average.

@@ -92,6 +92,7 @@ def main():
         whole = Trial(folder / "results", ["--timeout", "300ms", *arguments], globs)
         order = _reduction.Order(whole.results, folder / "plan.toml")
         reduced = Trial(folder / "reduced", ["--timeout", "300ms", "--plan", order.path, *without_planning(arguments)], globs)
+        order.time_replay(folder / "timed", without_planning(arguments), globs)
         header_of = {target["name"]: target["header"] for target in whole.clean["targets"] if target["cases"] > 0}
         headers = set(header_of.values())
         functions = _mutants.prototypes(folder, headers, header_of)
