@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "targets/term_building.h"
+
 namespace robust {
 
 bool any_term(const Condition& condition, const std::function<bool(const Term&)>& test) {
@@ -26,9 +28,8 @@ Condition replace_terms(const Condition& condition,
                         const std::function<Condition(const Condition&)>& replacement) {
   if (!condition) return nullptr;
   if (Condition replaced = replacement(condition)) return replaced;
-  Term copy = *condition;
-  for (Condition& operand : copy.operands) operand = replace_terms(operand, replacement);
-  return std::make_shared<const Term>(std::move(copy));
+  return with_operands(*condition,
+                       [&](const Condition& operand) { return replace_terms(operand, replacement); });
 }
 
 }  // namespace robust

@@ -14,6 +14,7 @@
 #include "targets/condition_walk.h"
 #include "targets/selection.h"
 #include "targets/suite.h"
+#include "targets/term_building.h"
 
 namespace robust::inject {
 namespace {
@@ -28,7 +29,7 @@ Condition in_shortage(const Condition& condition, const Names& shortages) {
     const bool is_of_setting =
         term->form == Term::Form::fact && term->operands[0]->type->setting != Setting::none;
     if (!is_of_setting || std::ranges::count(shortages, term->text) == 0) return nullptr;
-    return std::make_shared<const Term>(Term{Term::Form::literal, Sort::truth, "true"});
+    return new_term(Term::Form::literal, Sort::truth, "true");
   });
 }
 

@@ -10,6 +10,7 @@
 #include "injectors/wrappers/real_outcome.h"
 #include "targets/condition_walk.h"
 #include "targets/selection.h"
+#include "targets/term_building.h"
 
 namespace robust {
 namespace {
@@ -20,8 +21,7 @@ using Kind = Clause::Kind;
 // A fact is that of the argument before the call, whenever it is asked for.
 Condition with_old_facts(const Condition& condition) {
   return replace_terms(condition, [](const Condition& term) -> Condition {
-    if (term->form == Form::fact)
-      return std::make_shared<const Term>(Term{Form::old, term->sort, "old", {term}});
+    if (term->form == Form::fact) return new_term(Form::old, term->sort, "old", {term});
     return term->form == Form::old ? term : nullptr;
   });
 }

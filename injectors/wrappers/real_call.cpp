@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "targets/term_building.h"
+
 namespace robust {
 namespace {
 
@@ -192,7 +194,7 @@ std::string RealCall::certain(const Condition& condition, bool value) {
   if (term.form == Form::literal && term.sort == Sort::truth)
     return (term.text == "true") == value ? "true" : "false";
   if (term.form == Form::unary && term.text == "!") return certain(operands[0], !value);
-  if (term.form == Form::binary && precedence_of(term.text) <= precedence_of("&&")) {
+  if (is_logic(term)) {
     const std::string left = certain(operands[0], term.text == "=>" ? !value : value);
     return ((term.text == "&&") == value ? c_and : c_or)(left, certain(operands[1], value));
   }

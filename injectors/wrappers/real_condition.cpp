@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "targets/condition_walk.h"
+#include "targets/term_building.h"
 
 namespace robust {
 namespace {
@@ -15,14 +16,9 @@ using Form = Term::Form;
 constexpr std::string_view unknown_name = "UNKNOWN";
 constexpr size_t max_fact_depth = 32;
 
-Condition term(Form form, Sort sort, std::string_view text, std::vector<Condition> operands = {}) {
-  return std::make_shared<const Term>(
-      Term{.form = form, .sort = sort, .text = std::string(text), .operands = std::move(operands)});
-}
-
-Condition unknown() { return term(Form::constant, Sort::unknown, unknown_name); }
-Condition number(std::string_view digits) { return term(Form::literal, Sort::number, digits); }
-Condition negated(const Condition& truth) { return term(Form::unary, Sort::truth, "!", {truth}); }
+Condition unknown() { return new_term(Form::constant, Sort::unknown, unknown_name); }
+Condition number(std::string_view digits) { return new_term(Form::literal, Sort::number, digits); }
+Condition negated(const Condition& truth) { return new_term(Form::unary, Sort::truth, "!", {truth}); }
 
 bool is(const Condition& condition, Form form, std::string_view text) {
   return condition->form == form && condition->text == text;
@@ -82,7 +78,7 @@ std::string_view mirrored(std::string_view mark) {
 Condition compared_measure(const Condition& measure, std::string_view mark, const Condition& amount) {
   if (amount->form == Form::choice) {
     const std::vector<Condition>& parts = amount->operands;
-    return term(
+    return new_term(
         Form::choice, Sort::truth, "?",
         {parts[0], compared_measure(measure, mark, parts[1]), compared_measure(measure, mark, parts[2])});
   }
@@ -91,17 +87,18 @@ Condition compared_measure(const Condition& measure, std::string_view mark, cons
     return is_zero ? compared_measure(measure, mark == "==" ? "<=" : ">", amount) : unknown();
   Condition bytes = amount;
   if (mark == "<=" || mark == ">")
-    bytes = is_zero ? number("1") : term(Form::binary, Sort::number, "+", {amount, number("1")});
+    bytes = is_zero ? number("1") : new_term(Form::binary, Sort::number, "+", {amount, number("1")});
   const Condition enough =
-      term(Form::call, Sort::truth, measure->text == "readable_size" ? "READABLE" : "WRITABLE",
-           {measure->operands[0], bytes});
+      new_term(Form::call, Sort::truth, measure->text == "readable_size" ? "READABLE" : "WRITABLE",
+               {measure->operands[0], bytes});
   return mark.starts_with('<') ? negated(enough) : enough;
 }
 
 Condition at_most_one(const Condition& amount) {
   if (amount->form == Form::literal || amount->form == Form::size_of) return amount;
-  return term(Form::choice, Sort::number, "?",
-              {term(Form::binary, Sort::truth, ">", {amount, number("0")}), number("1"), number("0")});
+  return new_term(
+      Form::choice, Sort::number, "?",
+      {new_term(Form::binary, Sort::truth, ">", {amount, number("0")}), number("1"), number("0")});
 }
 
 class Rewriter {
@@ -112,7 +109,7 @@ class Rewriter {
     const Term& written = *condition;
     if (written.form == Form::member || written.form == Form::constant) {
       if (const auto given = terms_.others.find(to_text(condition)); given != terms_.others.end())
-        return term(Form::constant, Sort::unknown, given->second);
+        return new_term(Form::constant, Sort::unknown, given->second);
     }
     switch (written.form) {
       case Form::parameter: return terms_.parameters.contains(written.number) ? condition : unknown();
@@ -136,9 +133,8 @@ class Rewriter {
     return name != "REST" && (terms_.support.find(name) == nullptr || is_capitalised(name));
   }
 
-  Condition with_rewritten_operands(Term copy) {
-    for (Condition& operand : copy.operands) operand = rewritten(operand);
-    return std::make_shared<const Term>(std::move(copy));
+  Condition with_rewritten_operands(const Term& written) {
+    return with_operands(written, [&](const Condition& operand) { return rewritten(operand); });
   }
 
   Condition fact(const Term& written) {
@@ -164,9 +160,9 @@ class Rewriter {
     Condition made = with_rewritten_operands(written);
     const std::vector<Condition>& arguments = made->operands;
     if (is_measure(made) || is_vocabulary(made->text)) return made;
-    if (made->text == "runs_out") return term(Form::call, Sort::truth, "RUNS_OUT", arguments);
+    if (made->text == "runs_out") return new_term(Form::call, Sort::truth, "RUNS_OUT", arguments);
     if (made->text == "min" && is(arguments[0], Form::call, "LENGTH"))
-      return term(Form::call, Sort::number, "LENGTH_WITHIN", {arguments[0]->operands[0], arguments[1]});
+      return new_term(Form::call, Sort::number, "LENGTH_WITHIN", {arguments[0]->operands[0], arguments[1]});
     const SupportName* function = terms_.support.find(made->text);
     const bool takes_pointer =
         std::ranges::any_of(arguments, [](const Condition& each) { return each->sort == Sort::pointer; });
@@ -184,7 +180,7 @@ class Rewriter {
     const Condition extent = rewritten(right->operands[0]);
     if (!is(extent, Form::call, "LENGTH") && !is(extent, Form::call, "readable_size")) return nullptr;
     if (to_text(extent->operands[0]) != to_text(text)) return nullptr;
-    return term(Form::call, Sort::truth, "RUNS_OUT", {text, number("0"), rewritten(right->operands[1])});
+    return new_term(Form::call, Sort::truth, "RUNS_OUT", {text, number("0"), rewritten(right->operands[1])});
   }
 
   // In `p.size == 0 || p.size < n`, the first part adds only that p must be valid where no byte of it is
@@ -205,7 +201,8 @@ class Rewriter {
     if (is_measure(right)) return compared_measure(right, mirrored(made->text), left);
     if (!is_measure(left)) return made;
     made = compared_measure(left, made->text, terms_.doubts_lengths ? at_most_one(right) : right);
-    return asks_for_a_spare_byte(written) ? term(Form::binary, Sort::truth, "&&", {made, unknown()}) : made;
+    return asks_for_a_spare_byte(written) ? new_term(Form::binary, Sort::truth, "&&", {made, unknown()})
+                                          : made;
   }
 
   const RealTerms& terms_;

@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 
+#include "targets/condition_walk.h"
 #include "targets/machines/binding.h"
 
 namespace robust {
@@ -36,11 +37,8 @@ std::string created_type(const Contract& contract) {
 }
 
 bool mentions_fact(const Condition& condition, size_t parameter, const std::function<bool(size_t)>& counts) {
-  if (!condition) return false;
-  if (condition->form == Term::Form::fact)
-    return condition->operands[0]->number == parameter && counts(condition->number);
-  return std::ranges::any_of(condition->operands, [&](const Condition& operand) {
-    return mentions_fact(operand, parameter, counts);
+  return any_term(condition, [&](const Term& term) {
+    return term.form == Term::Form::fact && term.operands[0]->number == parameter && counts(term.number);
   });
 }
 
