@@ -25,7 +25,7 @@ std::set<std::string_view> earlier_kinds(const Machine& machine, const Sequence&
 }
 
 std::string history_of(const Machine& machine, const Sequence& sequence, const std::string& breach) {
-  const std::string kinds = kinds_of(machine, sequence);
+  std::string kinds = kinds_of(machine, sequence);
   if (sequence.size() > telling_history) return kinds;
   return fmt::format("{}: {} {}", kinds, machine.steps[sequence.back()].written.function, breach);
 }
