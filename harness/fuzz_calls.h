@@ -4,20 +4,16 @@
 #include <map>
 #include <mutex>
 
+#include "harness/call_worker.h"
 #include "harness/fuzz_subject.h"
-#include "injectors/calls/reproducer.h"
 #include "injectors/fuzz/entry/examiner.h"
 #include "injectors/fuzz/entry/slice.h"
 
 namespace robust {
 
 // What the workers of a campaign on functions share.
-struct CallCampaign {
-  Campaign& campaign;
+struct CallCampaign : CallRun {
   const FuzzSettings& settings;
-  const Constants& constants;
-  const LoadedCode& loaded;
-  const ReproducerWriter& reproducers;
 
   std::mutex guard;                         // Of the rest.
   std::map<std::string, Finding> findings;  // By id, and without their reproducers.

@@ -106,8 +106,7 @@ Input shrunk_loop(Bench& bench, const Input& input) {
     const Observed seen =
         bench.supervisor.run(smaller, limits_of(bench.subject, cpu, bench.subject.patience), 0);
     spent += seen.cpu;
-    return !seen.run.crash &&
-           (seen.run.end == ProgramEnd::out_of_time || seen.run.end == ProgramEnd::out_of_memory);
+    return seen.still_runs();
   });
 }
 

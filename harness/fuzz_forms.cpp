@@ -20,16 +20,11 @@ class Turn {
         examiner_(examiner),
         ledger_(shared_.campaign, search.rota.numbers(), fuzzed_.name()) {}
 
-  // What was counted is stored, even if the work is cut short.
   void take() {
-    try {
+    ledger_.flush_after([this] {
       std::call_once(fuzzed_.prepared, [this] { prepare(); });
       if (fuzzed_.form && fuzzed_.folder) work(*fuzzed_.form, *fuzzed_.folder);
-    } catch (const std::runtime_error&) {
-      ledger_.flush();
-      throw;
-    }
-    ledger_.flush();
+    });
   }
 
  private:
@@ -41,7 +36,7 @@ class Turn {
 
   void prepare() {
     try {
-      const EntryForm& form = fuzzed_.form.emplace(fuzzed_.contract, search_.survey, examiner_.runner());
+      const EntryForm& form = fuzzed_.form.emplace(fuzzed_.contract, shared_.survey, examiner_.runner());
       const CorpusFolder& folder = fuzzed_.folder.emplace();
       for (const EntryCall& call : form.first_calls()) folder.add(EntryForm::input_of(call));
     } catch (const std::runtime_error& error) {
@@ -141,7 +136,7 @@ void FormSearch::work() {
     return has_listed(forms[number].given);
   };
   while (const std::optional<size_t> number = rota.next(is_owed)) {
-    if (!examiner) examiner.emplace(launch, survey, shared.campaign.stop_token());
+    if (!examiner) examiner.emplace(launch, shared.survey, shared.campaign.stop_token());
     FuzzedForm& fuzzed = forms[*number];
     const Stopwatch stopwatch;
     const size_t inputs = fuzzed.corpus.size();

@@ -37,7 +37,6 @@ struct FormSearch {
   const EntryPoint& entry;
   const Launch& launch;
   const Guidance& guidance;
-  Survey& survey;
   Rota& rota;
   std::deque<FuzzedForm>& forms;
 

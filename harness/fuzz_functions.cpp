@@ -9,6 +9,7 @@
 #include "harness/progress.h"
 #include "injectors/calls/launch.h"
 #include "injectors/calls/runner_cache.h"
+#include "injectors/fuzz/seeds.h"
 
 namespace robust {
 namespace {
@@ -37,7 +38,7 @@ std::deque<FuzzedForm> forms_of(std::span<const Contract> contracts, const Built
                                 const FuzzRequest& request) {
   std::vector<Seed> seeds;
   for (const std::string& path : request.seeds)
-    std::ranges::move(read_seeds(path, MOST_DATA - 8 * MAX_PARAMETERS), std::back_inserter(seeds));
+    std::ranges::move(read_seeds(path, MOST_BYTES), std::back_inserter(seeds));
   std::deque<FuzzedForm> forms;
   std::uint64_t number = 0;
   std::string obstacle;
@@ -121,11 +122,12 @@ int fuzz_functions(const FuzzRequest& request, const FuzzBudget& budget) {
                      .targets = std::move(targets)});
   const Constants constants = constants_of(entry.built, greeting);
   const ReproducerWriter reproducers(suite.support(), entry.built, entry.for_reproducers, launch, {}, data);
-  CallCampaign shared{campaign, settings, constants, loaded, reproducers};
-  take_earlier_results(forms, shared, common.resume);
   Survey survey(entry.built, {}, Isolation::fork);
+  CallCampaign shared{{campaign, entry.built, constants, loaded, reproducers, survey, survey.isolation()},
+                      settings};
+  take_earlier_results(forms, shared, common.resume);
   Rota rota(campaign, common, budget, forms.size());
-  FormSearch search{shared, entry, launch, guidance, survey, rota, forms};
+  FormSearch search{shared, entry, launch, guidance, rota, forms};
   campaign.work([&](unsigned) { search.work(); });
   for (size_t number = 0; number < forms.size(); ++number) {
     Ledger ledger(campaign, rota.numbers(), forms[number].name());

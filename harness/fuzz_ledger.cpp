@@ -76,6 +76,16 @@ void Ledger::flush() {
   store(std::move(batch));
 }
 
+void Ledger::flush_after(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const std::runtime_error&) {
+    flush();
+    throw;
+  }
+  flush();
+}
+
 void Ledger::keep_example(const Finding& finding, const std::string& broken, const Input& input) {
   campaign_.store().put_blob("example/" + finding.id, packed(input));
   campaign_.store().put_blob("broken/" + finding.id, broken);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -67,6 +68,7 @@ class Ledger {
   void count_passes(std::uint64_t count);
   void count_repeats(const Finding& finding, std::uint64_t count);
   void flush();
+  void flush_after(const std::function<void()>& work);  // Even if it is cut short.
 
   // What a resume and a baseline need to know a finding again.
   void keep_example(const Finding& finding, const std::string& broken, const Input& input);

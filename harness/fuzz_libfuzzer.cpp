@@ -4,6 +4,7 @@
 
 #include "harness/fuzz_finding.h"
 #include "injectors/calls/diagnostics.h"
+#include "injectors/fuzz/target_slice.h"
 
 namespace robust {
 namespace {

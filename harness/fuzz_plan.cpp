@@ -6,6 +6,7 @@
 
 #include "harness/data_folder.h"
 #include "harness/gating.h"
+#include "injectors/fuzz/seeds.h"
 #include "injectors/quoting.h"
 #include "reports/wording.h"
 #include "sandbox/files.h"

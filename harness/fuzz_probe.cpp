@@ -72,7 +72,6 @@ void check_behaviour(const FuzzSubject& subject, const std::vector<Observed>& pr
                      Campaign& campaign) {
   const Observed& first = probes.front();
   const Utility& utility = subject.stage.utility;
-  const bool is_in_command = utility.way == Way::argument || utility.way == Way::variable;
   const std::string advice = first.run.status != 0 || first.run.crash ? hidden_path_advice(first) : "";
   const bool never_starts =
       first.run.status == 127 && (first.run.errors.starts_with("cannot execute") ||
@@ -80,7 +79,7 @@ void check_behaviour(const FuzzSubject& subject, const std::vector<Observed>& pr
   if (never_starts)
     throw std::runtime_error(
         fmt::format("{} does not start ({}){}", subject.name(), behaviour_of(first), advice));
-  if (std::ranges::none_of(probes, &Observed::read_input) && !is_in_command) {
+  if (std::ranges::none_of(probes, &Observed::read_input) && !is_in_command(utility)) {
     const bool is_stdin = utility.way == Way::file && count_files(utility) == 0;
     const char* hint = first.run.end == ProgramEnd::out_of_memory ? "; give it more --memory"
                        : is_stdin ? "; it is given on stdin: write @@ where the command takes a file"

@@ -39,7 +39,7 @@ class Schedule {
           bench.emplace(subject, settings_, campaign_, rota_.numbers());
           search.emplace(*bench, rota_.next_seed());
         }
-        guarded(*bench, [&] { give_slice(*number, *bench, *search); });
+        bench->ledger.flush_after([&] { give_slice(*number, *bench, *search); });
       }
       const bool is_spent = subject.claimed() >= rota_.most_runs(*number) && !has_listed_input(subject);
       rota_.settle(*number, stopwatch.elapsed(), subject.reached() - reached, subject.runs,
@@ -53,7 +53,7 @@ class Schedule {
     for (size_t next = 0; (next = finished_++) < subjects_.size() * options_.jobs && !campaign_.stopping();) {
       FuzzSubject& subject = subjects_[next / options_.jobs];
       Bench bench(subject, settings_, campaign_, rota_.numbers());
-      guarded(bench, [&] {
+      bench.ledger.flush_after([&] {
         while ((!budget_.time || may_screen_late(subject)) && screen_suspect(bench)) continue;
         while ((!budget_.time || may_confirm_late(subject)) && confirm_candidate(bench)) continue;
       });
@@ -90,17 +90,6 @@ class Schedule {
     });
     if (!subject.unusable.empty() && settings_.is_one_command) throw std::runtime_error(subject.unusable);
     return subject.unusable.empty();
-  }
-
-  // What was counted is stored, even if the work is cut short.
-  static void guarded(Bench& bench, const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const std::runtime_error&) {
-      bench.ledger.flush();
-      throw;
-    }
-    bench.ledger.flush();
   }
 
   void give_slice(size_t number, Bench& bench, Search& search) {

@@ -15,6 +15,7 @@
 #include "harness/fuzz_rota.h"
 #include "injectors/fuzz/corpus.h"
 #include "injectors/fuzz/fuzz_target.h"
+#include "injectors/fuzz/libfuzzer.h"
 #include "injectors/fuzz/repertoire.h"
 #include "injectors/fuzz/supervisor.h"
 
@@ -102,7 +103,7 @@ inline RunLimits limits_of(const FuzzSubject& subject, Seconds cpu, std::chrono:
   return {.memory = subject.stage.memory,
           .cpu_ms = static_cast<std::uint32_t>(std::min(cpu.count() * 1000, 4e9)),
           .patience_ms = static_cast<std::uint32_t>(patience.count()),
-          .stack = 8 << 20};
+          .stack = USUAL_STACK};
 }
 
 // The CPU time after which a run of an input of this size is a suspect.

@@ -25,8 +25,7 @@ Note search_note(const FuzzSubject& subject, Seconds elapsed) {
         .rows = {{with_commas(subject.runs), fmt::format("{:.1f}", elapsed.count()), with_commas(per_second),
                   with_commas(subject.reached()), with_commas(subject.corpus.size())}}};
   }
-  const Way way = subject.stage.utility.way;
-  const bool is_read = way == Way::file || way == Way::terminal;
+  const bool is_read = !is_in_command(subject.stage.utility);
   return {
       .title = "Search",
       .columns = {"runs", "read their input", "seconds", "runs/s", "blocks", "of", "corpus", "each run is"},

@@ -17,11 +17,6 @@ constexpr std::uint64_t least_growth = 1000;
 
 constexpr const char* passed_over = "it timed out, and likelier hangs were looked at in its place";
 
-bool still_runs(const Observed& seen) {
-  return !seen.run.crash &&
-         (seen.run.end == ProgramEnd::out_of_time || seen.run.end == ProgramEnd::out_of_memory);
-}
-
 // Long enough for most slow runs to end, and for a loop to be past its way in.
 Seconds screening_time(const Bench& bench, const Input& input) {
   const Seconds timeout = timeout_of(bench.subject, bench.settings, input.bytes.size(), false);
@@ -59,7 +54,7 @@ bool is_merely_slow(const Bench& bench, const GivenInput& whole, const Input& pa
 ProgramVerdict confirm(Bench& bench, GivenInput given, const std::string& site) {
   Input least = shrunk_loop(bench, given.input);
   Observed seen = run_plainly(bench, least, bench.settings.hang_after);
-  if (still_runs(seen) || least == given.input) {
+  if (seen.still_runs() || least == given.input) {
     given.input = std::move(least);
   } else if (!seen.run.crash && is_merely_slow(bench, given, least, seen)) {
     bench.ledger.enter(given.name, Class::pass, "slow");
@@ -100,7 +95,7 @@ void triage_crash(Bench& bench, const Input& input, const Observed& seen, bool r
   }
   const Observed plain = run_plainly(bench, input, 2 * seen.cpu + screening_time(bench, input));
   std::string broken;
-  if (still_runs(plain)) {
+  if (plain.still_runs()) {
     bench.ledger.count_passes(1);
   } else {
     broken = conclude(bench, {input}, plain).broken;
@@ -154,13 +149,13 @@ ProgramVerdict conclude(Bench& bench, const GivenInput& given, const Observed& s
   ProgramVerdict verdict = verdict_on(bench, given.input, seen);
   if (is_failure(verdict.graded) && enter_repeat(bench, given.name, verdict.broken, verdict.outcome))
     return verdict;
-  if (is_failure(verdict.graded) && !still_runs(seen)) {
+  if (is_failure(verdict.graded) && !seen.still_runs()) {
     const bool is_deadlock = verdict.graded == Class::restart;
     const Observed again = run_plainly(bench, given.input, 3 * seen.cpu + 1s, is_deadlock ? RUN_TRACED : 0);
     const ProgramVerdict second = verdict_on(bench, given.input, again);
     if (is_deadlock && second.graded == Class::pass) {
       verdict = second;  // It was waiting for a timer.
-    } else if (second.graded != verdict.graded || still_runs(again)) {
+    } else if (second.graded != verdict.graded || again.still_runs()) {
       verdict = {Class::not_run, "it failed once, and did not when it was run again"};
     }
   }
@@ -183,7 +178,7 @@ void triage(Bench& bench, const Input& input, const Observed& seen) {
 
 Class examine(Bench& bench, const GivenInput& given) {
   const Observed seen = run_plainly(bench, given.input, screening_time(bench, given.input));
-  if (!still_runs(seen)) return conclude(bench, given, seen).graded;
+  if (!seen.still_runs()) return conclude(bench, given, seen).graded;
   const ProgramVerdict sampled = classify_program(seen.run);
   if (enter_known_loop(bench, given.name, sampled)) return Class::restart;
   // What reads like an order to loop may have nothing to do with it, and then goes when the input shrinks.
@@ -205,7 +200,7 @@ bool screen_suspect(Bench& bench) {
   const Stopwatch stopwatch;
   const Observed seen = run_plainly(bench, input, screening_time(bench, input));
   const Seconds elapsed = stopwatch.elapsed();
-  if (!still_runs(seen)) {
+  if (!seen.still_runs()) {
     conclude(bench, {input}, seen);
   } else if (const ProgramVerdict sampled = classify_program(seen.run);
              !enter_known_loop(bench, {}, sampled)) {

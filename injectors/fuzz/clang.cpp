@@ -21,10 +21,8 @@ fs::path runtime_library(const std::string& clang, const std::string& name) {
   utsname machine{};
   uname(&machine);
   for (const std::string& ending : {fmt::format("-{}.a", machine.machine), std::string(".a")}) {
-    const std::string said =
-        run_tool({clang, fmt::format("-print-file-name=libclang_rt.{}{}", name, ending)}).out;
-    const fs::path path = said.substr(0, said.find('\n'));
-    if (path.is_absolute() && fs::exists(path)) return path;
+    fs::path path = linked_file(clang, fmt::format("libclang_rt.{}{}", name, ending));
+    if (!path.empty()) return path;
   }
   return {};
 }
@@ -84,8 +82,7 @@ Clang find_clang(const std::string& named) {
   if (incomplete.empty()) {
     throw std::runtime_error(
         "this needs Clang and its libFuzzer: install clang and libclang-rt-dev (compiler-rt on Fedora), or "
-        "name "
-        "one with --cc");
+        "name one with --cc");
   }
   throw std::runtime_error(
       fmt::format("{} has no libFuzzer: install libclang-rt{}-dev (compiler-rt on Fedora), or name another "
@@ -115,12 +112,26 @@ std::vector<std::string> sanitizer_words(const Instrumentation& instrumentation)
           "-fsanitize-link-c++-runtime", "-lstdc++"};
 }
 
-void build_with(const std::vector<std::string>& command, const std::string& what) {
+fs::path linked_file(const std::string& compiler, const std::string& name) {
+  const std::string said = run_tool({compiler, "-print-file-name=" + name}).out;
+  const fs::path path = said.substr(0, said.find('\n'));
+  return path.is_absolute() && fs::exists(path) ? path : fs::path();
+}
+
+void build_as(const fs::path& output, std::vector<std::string> command, const std::string& what) {
+  fs::create_directories(output.parent_path());
+  const TemporaryFolder beside(output.parent_path());
+  const fs::path draft = beside / output.filename();
+  command.insert(command.end(), {"-o", draft});
   const ToolOutput built = run_tool(command);
-  if (built.status == 0) return;
-  throw std::runtime_error(fmt::format("{} cannot build {}: {}",
-                                       fs::path(command.front()).filename().string(), what,
-                                       first_complaint(built.err)));
+  if (built.status != 0) {
+    throw std::runtime_error(fmt::format("{} cannot build {}: {}",
+                                         fs::path(command.front()).filename().string(), what,
+                                         first_complaint(built.err)));
+  }
+  // The sandbox's user may be another one.
+  fs::permissions(draft, fs::perms(0755));
+  fs::rename(draft, output);
 }
 
 }  // namespace robust

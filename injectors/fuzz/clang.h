@@ -34,7 +34,11 @@ Instrumentation instrumentation_of(std::span<const std::filesystem::path> librar
 // The linker's words for the run-time libraries of the sanitizers.
 std::vector<std::string> sanitizer_words(const Instrumentation& instrumentation);
 
-// Runs the compiler, and throws its first complaint if it fails. `what` is what it was to build.
-void build_with(const std::vector<std::string>& command, const std::string& what);
+// Where the compiler's linker would find a library of that name, or empty.
+std::filesystem::path linked_file(const std::string& compiler, const std::string& name);
+
+// Runs the compiler, and throws its first complaint about `what` if it fails. Nobody sees `output` half
+// written.
+void build_as(const std::filesystem::path& output, std::vector<std::string> command, const std::string& what);
 
 }  // namespace robust

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
 #include <mutex>
 #include <set>
 #include <vector>
@@ -11,13 +10,6 @@
 #include "typevalues/random.h"
 
 namespace robust {
-
-struct Seed {
-  std::string name;
-  std::string bytes;
-};
-// A file, or all those below a folder. Throws if there is none, or one is larger than `largest`.
-std::vector<Seed> read_seeds(const std::filesystem::path& path, size_t largest);
 
 class Corpus {
  public:

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "typevalues/lines.h"
+
 namespace robust {
 namespace {
 
@@ -16,14 +18,6 @@ void set(std::vector<std::string>& environment, const std::string& setting) {
   const std::string name = setting.substr(0, setting.find('=') + 1);
   std::erase_if(environment, [&name](const std::string& other) { return other.starts_with(name); });
   environment.push_back(without_nul(setting));
-}
-
-void add_lines(std::vector<std::string>& arguments, std::string_view text) {
-  while (!text.empty()) {
-    const size_t end = std::min(text.find('\n'), text.size());
-    arguments.push_back(without_nul(std::string(text.substr(0, end))));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
 }
 
 // "@@.c" is the file input.c.
@@ -74,7 +68,8 @@ Invocation invocation_of(const Stage& stage, const Input& input) {
     } else if (utility.way == Way::file) {
       invocation.arguments.push_back(with_file(utility, word, mark, invocation.files));
     } else if (word == "@@") {
-      add_lines(invocation.arguments, input.bytes);
+      for (std::string& line : lines_of<std::string>(input.bytes))
+        invocation.arguments.push_back(without_nul(std::move(line)));
     } else {
       invocation.arguments.push_back(word.replace(mark, 2, without_nul(input.bytes)));
     }
@@ -87,12 +82,16 @@ Invocation invocation_of(const Stage& stage, const Input& input) {
 
 std::pair<std::string_view, std::string_view> contents_of(const Stage& stage, const Input& input) {
   const std::string_view bytes = input.bytes;
-  if (stage.utility.way == Way::argument || stage.utility.way == Way::variable) return {};
+  if (is_in_command(stage.utility)) return {};
   if (count_files(stage.utility) < 2) return {bytes, {}};
   const size_t separator = bytes.find(file_separator);
   if (separator == std::string_view::npos)
     return {bytes.substr(0, bytes.size() / 2), bytes.substr(bytes.size() / 2)};
   return {bytes.substr(0, separator), bytes.substr(separator + file_separator.size())};
+}
+
+bool is_in_command(const Utility& utility) {
+  return utility.way == Way::argument || utility.way == Way::variable;
 }
 
 size_t count_files(const Utility& utility) {

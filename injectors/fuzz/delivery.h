@@ -50,6 +50,7 @@ Invocation invocation_of(const Stage& stage, const Input& input);
 // The content of stdin or the first file, and of the second.
 std::pair<std::string_view, std::string_view> contents_of(const Stage& stage, const Input& input);
 
+bool is_in_command(const Utility& utility);  // Whether its input is an argument or a variable.
 size_t count_files(const Utility& utility);
 size_t largest_input(const Utility& utility);
 

@@ -1,16 +1,16 @@
 #include "injectors/fuzz/fuzz_target.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <climits>
 #include <stdexcept>
 
 #include "injectors/calls/toolchain.h"
 #include "injectors/fuzz/clang.h"
+#include "sandbox/elf_file.h"
+#include "sandbox/files.h"
+#include "sandbox/program.h"
 #include "sandbox/tool.h"
 #include "typevalues/random.h"
 
@@ -18,7 +18,6 @@ namespace robust {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
 using Words = std::vector<std::string>;
 
 constexpr std::array source_extensions{".c", ".cc", ".cpp", ".cxx", ".C"};
@@ -53,14 +52,9 @@ std::string with_absolute_path(const std::string& word) {
 fs::path build_program(const FuzzTarget& target, Words command) {
   std::uint64_t digest = 0;
   for (const std::string& word : command) digest = hash_of(word, digest);
-  const fs::path folder = cache_folder() / "targets" / fmt::format("{:016x}", digest);
-  fs::create_directories(folder);
-  const TemporaryFolder draft(folder);
-  command.insert(command.end(), {"-o", draft / "program"});
-  build_with(command, target.given.filename());
-  fs::permissions(draft / "program", fs::perms(0755));
-  fs::rename(draft / "program", folder / target.name);
-  return folder / target.name;
+  fs::path program = cache_folder() / "targets" / fmt::format("{:016x}", digest) / target.name;
+  build_as(program, std::move(command), target.given.filename());
+  return program;
 }
 
 fs::path build_source(FuzzTarget& target, const Words& more, const std::string& compiler) {
@@ -114,29 +108,6 @@ void take_flags(FuzzTarget& target, const Words& words) {
   }
 }
 
-std::uint64_t last_number_after(std::string_view text, std::string_view label) {
-  std::uint64_t number = 0;
-  for (size_t at = text.rfind(label); at != std::string_view::npos;
-       at = at == 0 ? text.npos : text.rfind(label, at - 1)) {
-    if (std::from_chars(text.data() + at + label.size(), text.data() + text.size(), number).ec == std::errc())
-      break;
-  }
-  return number;
-}
-
-// A sanitizer's run time prints each frame as "    #3 0x55d0c1  (/path/module+0x10c1)".
-std::uint64_t signature_in(std::string_view report) {
-  constexpr int depth = 8;
-  std::uint64_t signature = 0;
-  size_t at = 0;
-  for (int frame = 0; frame < depth; ++frame) {
-    at = report.find("+0x", report.find(fmt::format("    #{} 0x", frame), at));
-    if (at == std::string_view::npos) break;
-    signature = hash_of(report.substr(at, report.find(')', at) - at), signature);
-  }
-  return signature;
-}
-
 }  // namespace
 
 std::optional<FuzzTarget> fuzz_target_in(const Words& words, const std::string& compiler,
@@ -162,32 +133,6 @@ std::optional<FuzzTarget> fuzz_target_in(const Words& words, const std::string& 
     target.command.insert(target.command.end(), {"-timeout=0", "-rss_limit_mb=0", "-handle_abrt=0"});
   target.command.emplace_back("@@");
   return target;
-}
-
-TargetHarvest run_target(const Stage& stage, const FuzzTarget& target, const CorpusFolder& corpus,
-                         const TargetSlice& slice, const std::stop_token& stop) {
-  Policy policy{.system_root = stage.system_root, .visible = stage.visible, .adaptable = true};
-  policy.scratch.push_back({run_folder, 256 << 20});
-  // libFuzzer looks at its memory only once a second, and saves the input if it sees the excess first.
-  policy.limits.memory = 2 * stage.memory + (256 << 20);
-  const auto seconds = [](std::chrono::milliseconds time) { return std::max<std::int64_t>(time / 1s, 1); };
-  Command command{
-      .arguments = {stage.program.path, "-close_fd_mask=3", "-print_final_stats=1", "-detect_leaks=0",
-                    fmt::format("-seed={}", slice.seed % INT_MAX + 1),
-                    fmt::format("-timeout={}", seconds(slice.timeout)),
-                    fmt::format("-rss_limit_mb={}", stage.memory >> 20), "-malloc_limit_mb=2000000000",
-                    // It stops in the second after that.
-                    fmt::format("-max_total_time={}", seconds(slice.time - 1s))},
-      .environment = stage.environment,
-      .folder = run_folder};
-  if (slice.most_runs < INT_MAX) command.arguments.push_back(fmt::format("-runs={}", slice.most_runs));
-  command.arguments.insert(command.arguments.end(), target.flags.begin(), target.flags.end());
-  TargetHarvest harvest{run_libfuzzer(std::move(policy), std::move(command), corpus, slice.most_time, stop)};
-  harvest.runs = std::max(last_number_after(harvest.said, "stat::number_of_executed_units: "),
-                          last_number_after(harvest.said, "\n#"));
-  harvest.signature = signature_in(harvest.said);
-  harvest.edges = last_number_after(harvest.said, " cov: ");
-  return harvest;
 }
 
 }  // namespace robust

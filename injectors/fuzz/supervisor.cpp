@@ -206,16 +206,15 @@ std::vector<Observed> Supervisor::run(std::span<const Input> inputs, const RunLi
   message_.assign(sizeof(std::uint64_t), '\0');
   if (!sandbox_) start();
   put_news();
-  const bool is_in_command = stage_.utility.way == Way::argument || stage_.utility.way == Way::variable;
   const Input* previous = nullptr;
   for (const Input& input : inputs) {
-    if (is_in_command || previous == nullptr || previous->options != input.options ||
+    if (is_in_command(stage_.utility) || previous == nullptr || previous->options != input.options ||
         previous->variables != input.variables) {
       put_command(invocation_of(stage_, input));
     }
     previous = &input;
     const auto [first, second] = contents_of(stage_, input);
-    const run_request request{limits, is_in_command ? flags & ~unsigned{RUN_FORKED} : flags,
+    const run_request request{limits, is_in_command(stage_.utility) ? flags & ~unsigned{RUN_FORKED} : flags,
                               static_cast<std::uint32_t>(first.size())};
     put(RECORD_RUN, {bytes_of(request), first, second});
   }

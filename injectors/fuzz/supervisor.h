@@ -27,6 +27,10 @@ struct Observed {
   unsigned start = STARTED_FRESH;
   std::vector<std::string> loaded;  // These two come with RUN_TRACED.
   std::vector<std::string> missing;
+
+  bool still_runs() const {
+    return !run.crash && (run.end == ProgramEnd::out_of_time || run.end == ProgramEnd::out_of_memory);
+  }
 };
 
 class Supervisor {

@@ -12,7 +12,7 @@ TEST_CASE("a run that has just ended is not taken for one that sleeps") {
                     .program = {.path = "/bin/true"},
                     .memory = 64 << 20};
   const Coverage none;
-  const RunLimits impatient{.memory = stage.memory, .cpu_ms = 10'000, .patience_ms = 0, .stack = 8 << 20};
+  const RunLimits impatient{.memory = stage.memory, .cpu_ms = 10'000, .patience_ms = 0, .stack = USUAL_STACK};
   const std::vector<Observed> runs =
       Supervisor(stage, none, {}).run(std::vector<Input>(2000), impatient, RUN_EXPLAINED);
   const auto exited = [](const Observed& seen) {

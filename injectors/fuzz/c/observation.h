@@ -11,6 +11,8 @@
 static const struct timespec long_ago[2] = {{.tv_sec = 1000000000}, {.tv_sec = 1000000000}};
 #endif
 
+enum { USUAL_STACK = 8 << 20 };
+
 struct run_limits {
   uint64_t memory;       // Bytes in use by all its processes.
   uint32_t cpu_ms;       // Processor time, so that a busy machine makes no hang.

@@ -86,7 +86,7 @@ int main(int argc, char** argv) {
   const struct run_limits limits = {.memory = strtoull(argv[3], NULL, 10),
                                     .cpu_ms = (uint32_t)strtoul(argv[2], NULL, 10),
                                     .patience_ms = 5000,
-                                    .stack = 8 << 20};
+                                    .stack = USUAL_STACK};
   char** environment = after_list(argv + 8);
   char** command = after_list(environment);
   size_t size = 0;

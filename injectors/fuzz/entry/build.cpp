@@ -25,12 +25,10 @@ std::vector<fs::path> library_paths(std::span<const Contract> contracts, const C
     names.insert(contract.libraries.begin(), contract.libraries.end());
   std::vector<fs::path> paths;
   for (const std::string& name : names) {
-    const std::string said =
-        name.starts_with('/') ? name
-                              : run_tool({clang.program, fmt::format("-print-file-name=lib{}.so", name)}).out;
-    for (const fs::path& path :
-         {fs::path(said.substr(0, said.find('\n'))), fs::path("/usr/local/lib/lib" + name + ".so")}) {
-      if (path.is_absolute() && fs::is_regular_file(path)) paths.push_back(path);
+    const std::string file = "lib" + name + ".so";
+    for (const fs::path& path : {name.starts_with('/') ? fs::path(name) : linked_file(clang.program, file),
+                                 fs::path("/usr/local/lib") / file}) {
+      if (fs::is_regular_file(path)) paths.push_back(path);
     }
   }
   return paths;
@@ -50,12 +48,7 @@ fs::path own_object(const Clang& clang, const Words& flags, const fs::path& data
     }
   }
   fs::path object = cache_folder() / "entry" / fmt::format("{:016x}.o", digest);
-  if (fs::exists(object)) return object;
-  fs::create_directories(object.parent_path());
-  const TemporaryFolder draft(object.parent_path());
-  append(command, {"-o", draft / "entry.o"});
-  build_with(command, "the entry point");
-  fs::rename(draft / "entry.o", object);
+  if (!fs::exists(object)) build_as(object, std::move(command), "the entry point");
   return object;
 }
 

@@ -42,7 +42,7 @@ Examined Examiner::observe(const EntryForm& form, const EntryCall& call, std::ch
 
 ProgramRun Examiner::trace(const EntryForm& form, const EntryCall& call, std::chrono::milliseconds timeout) {
   const auto time = static_cast<std::uint32_t>(timeout.count());
-  const RunLimits limits{.memory = stage_.memory, .cpu_ms = time, .patience_ms = time, .stack = 8 << 20};
+  const RunLimits limits{.memory = stage_.memory, .cpu_ms = time, .patience_ms = time, .stack = USUAL_STACK};
   ProgramRun run = supervisor_.run({form.plan({}, call)}, limits, RUN_EXPLAINED).run;
   const auto keep_callees = [name = stage_.program.path.filename().string()](ProgramStack& stack) {
     // A sanitizer's run time is in the same file, and so is a static library.

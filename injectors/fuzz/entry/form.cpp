@@ -24,10 +24,6 @@ made_of stream_of(const Parameter& parameter) {
                                              : MADE_OF_NOTHING;
 }
 
-bool takes_bytes(made_of stream) { return stream == MADE_OF_BYTES || stream == MADE_OF_TEXT; }
-
-bool follows(std::uint16_t pick) { return pick >= PICK_FOLLOWS && pick != PICK_MADE; }
-
 void collect(const Condition& term, std::vector<const Term*>& terms) {
   if (!term) return;
   terms.push_back(term.get());

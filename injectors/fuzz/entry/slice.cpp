@@ -1,5 +1,4 @@
 #include "injectors/fuzz/entry/slice.h"
-#include "sandbox/memory_file.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -7,6 +6,8 @@
 #include <algorithm>
 #include <memory>
 #include <stdexcept>
+
+#include "sandbox/memory_file.h"
 
 namespace robust {
 namespace {

@@ -85,8 +85,6 @@ static bool make_value(uint32_t number, const char* data, size_t size) {
   return true;
 }
 
-static bool follows(uint16_t pick) { return pick >= PICK_FOLLOWS && pick != PICK_MADE; }
-
 static bool choose_values(const struct given* arguments) {
   for (uint32_t i = 0; i < plan->parameters; i++) {
     if (arguments[i].pick < PICK_FOLLOWS) take_value(i, arguments[i].pick);

@@ -3,12 +3,15 @@
 // An input is a `struct argument` for each parameter in turn, each followed by its data.
 #pragma once
 
+#include <stdbool.h>
+
 #include "../../../calls/c/protocol.h"
 
 enum { TALLY_FILE = 3, PLAN_FILE = 4, CODE_FILE = 5 };
 
 enum {
-  MOST_DATA = 0xffff,  // Of all the arguments together.
+  MOST_DATA = 0xffff,                           // Of all the arguments together.
+  MOST_BYTES = MOST_DATA - 8 * MAX_PARAMETERS,  // Of strings and buffers, which leave room for numbers.
   MOST_INPUT = MOST_DATA + 4 * MAX_PARAMETERS,
   MOST_LEADERS = 8,
   MOST_KINDS = 1024,
@@ -18,12 +21,18 @@ enum {
 // A pick is the number of one of the parameter's values, or one of these.
 enum { PICK_FOLLOWS = 0xff00 /* plus a leader's number */, PICK_MADE = 0xffff };
 
+static inline bool follows(uint16_t pick) { return pick >= PICK_FOLLOWS && pick != PICK_MADE; }
+
 struct argument {
   uint16_t pick;
   uint16_t size;
 };
 
 enum made_of { MADE_OF_NOTHING, MADE_OF_BYTES, MADE_OF_TEXT, MADE_OF_INTEGER, MADE_OF_REAL };
+
+static inline bool takes_bytes(uint32_t made_of) {
+  return made_of == MADE_OF_BYTES || made_of == MADE_OF_TEXT;
+}
 
 // `count` items, at an offset from the start of their file.
 struct extent {

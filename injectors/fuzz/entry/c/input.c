@@ -6,7 +6,7 @@ static bool is_valid_pick(const struct entry_parameter* parameter, uint16_t pick
 }
 
 void take_apart(const char* input, size_t size, struct given* arguments) {
-  size_t room = MOST_DATA - sizeof(int64_t) * MAX_PARAMETERS;
+  size_t room = MOST_BYTES;
   for (uint32_t i = 0; i < plan->parameters; i++) {
     const struct entry_parameter* parameter = &plan->parameter[i];
     struct argument header = {0, 0};

@@ -90,15 +90,11 @@ static size_t mutate_number(size_t size) {
   return sizeof number;
 }
 
-static bool takes_bytes(const struct entry_parameter* parameter) {
-  return parameter->made_of == MADE_OF_BYTES || parameter->made_of == MADE_OF_TEXT;
-}
-
 static uint32_t any_parameter(void) {
   uint32_t number = 0;
   for (int tries = 0; tries < 32; tries++) {
     const struct entry_parameter* parameter = &plan->parameter[number = (uint32_t)below(plan->parameters)];
-    if (takes_bytes(parameter) || (!parameter->is_setting && below(12) == 0)) break;
+    if (takes_bytes(parameter->made_of) || (!parameter->is_setting && below(12) == 0)) break;
   }
   return number;
 }
@@ -108,11 +104,11 @@ static struct given mutated(uint32_t number, const struct given* arguments) {
   const struct given old = arguments[number];
   if (parameter->leaders.count > 0 && old.pick != PICK_FOLLOWS && below(2) == 0)
     return (struct given){(uint16_t)(PICK_FOLLOWS + below(parameter->leaders.count))};
-  const size_t odds = parameter->made_of == MADE_OF_NOTHING ? 1 : takes_bytes(parameter) ? 64 : 4;
+  const size_t odds = parameter->made_of == MADE_OF_NOTHING ? 1 : takes_bytes(parameter->made_of) ? 64 : 4;
   if (parameter->values.count > 0 && below(odds) == 0)
     return (struct given){(uint16_t)below(parameter->values.count)};
   rb_copy(data, old.data, old.size);
-  if (!takes_bytes(parameter)) return (struct given){PICK_MADE, mutate_number(old.size), data};
+  if (!takes_bytes(parameter->made_of)) return (struct given){PICK_MADE, mutate_number(old.size), data};
   const size_t size = mutate_bytes(old.size, arguments);
   for (size_t i = 0; parameter->made_of == MADE_OF_TEXT && i < size; i++) {
     if (data[i] == '\0') data[i] = (char)(' ' + below(95));
@@ -156,7 +152,7 @@ size_t LLVMFuzzerCustomCrossOver(const char* first, size_t first_size, const cha
   take_apart(second, second_size, others);
   const uint32_t number = any_parameter();
   struct given* own = &arguments[number];
-  if (takes_bytes(&plan->parameter[number]) && own->pick == PICK_MADE && below(4) != 0) {
+  if (takes_bytes(plan->parameter[number].made_of) && own->pick == PICK_MADE && below(4) != 0) {
     rb_copy(data, own->data, own->size);
     *own = (struct given){PICK_MADE, put_in(own->size, any_part_of(others[number])), data};
   } else {
