@@ -1,18 +1,20 @@
 """Runs `robust fuzz` and `afl-fuzz -n` on one command, from the same seeds, each on one job."""
 
 import io
-import json
-import os
+import math
 import pathlib
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tarfile
 import time
 
+import _runs
+
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-ROBUST = os.environ["ROBUST"]
+ROBUST = _runs.ROBUST
 
 # What `robust` gives a program, and what keeps afl-fuzz from asking about the machine.
 ENVIRONMENT = {
@@ -64,4 +66,22 @@ def robust(folder, command, *options):
     results = folder / "results.db"
     subprocess.run([ROBUST, "fuzz", "--jobs", "1", "-o", results, "--overwrite", *options, "--", *command],
                    stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    return json.loads(subprocess.check_output([ROBUST, "report", results, "--format", "json"]))
+    return _runs.report(results)
+
+
+def search_cell(report, column):
+    """A number from the table that sums up the search."""
+    note = next(note for note in report["notes"] if note["title"].startswith("Search"))
+    return float(note["rows"][0][note["columns"].index(column)].replace(",", ""))
+
+
+def first_finding(folder, sign, *words):
+    """Returns the seconds until `robust fuzz` says something that matches the sign, and what it said."""
+    start = time.monotonic()
+    with subprocess.Popen([ROBUST, "fuzz", "-o", folder / "results.db", "--overwrite", *words], cwd=folder,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, errors="replace") as fuzzer:
+        said = next((line for line in fuzzer.stderr if re.search(sign, line)), None)
+        seconds = time.monotonic() - start
+        fuzzer.send_signal(signal.SIGINT)
+        fuzzer.stderr.read()
+    return (seconds, said.removeprefix("robust: ").strip()) if said else (math.inf, "nothing")

@@ -1,7 +1,8 @@
 """The CPU time of every subcommand and format, on a small input, a usual one and one ten times that.
 
 scripts/bench breadth [--results FULL_RUN] [PATTERN...] times the commands that match a pattern, or all. The last
-columns say how much faster than its input the time grows, and the peak memory with the largest input.
+columns say how much faster than its input the time grows, and the peak memory and wall-clock time with the largest
+input. Only the wall-clock time covers all that runs in a sandbox.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from functools import cached_property
 from pathlib import Path
 
@@ -103,6 +105,10 @@ class Inputs:
         return self.size(10, 2000)
 
     @cached_property
+    def calls(self):
+        return self.size(10, 200_000)
+
+    @cached_property
     def length(self):
         return self.size(100, 10_000_000)
 
@@ -126,20 +132,22 @@ def commands():
                 "harden {library_results} -o {out}.so",
                 "observe {suite} -o {out}.so",
                 "fuzz --runs {runs} -o {out} -- wc",
-                "fuzz posix --only strlen --runs {runs} -o {out}",
+                "fuzz posix --only strlen --runs {calls} -o {out}",
                 "inject --dir {files} -o {out} -- grep -rc line .",
                 "stream {length}",
                 "list", "list posix", "doctor", "manual", "completion bash", "completion zsh"]
 
 
 def cost(command, inputs):
-    """CPU seconds, with those of the processes that it waits for, and the peak megabytes of any of them."""
+    """CPU seconds, with those of the processes that it waits for, the peak megabytes of any of them, and wall-clock seconds."""
     words = [re.sub(r"{(\w+)}", lambda name: str(getattr(inputs, name[1])), word) for word in command.split()]
     costs = []
-    while len(costs) < 3 and sum(seconds for seconds, _ in costs) < 1:
+    # The first time that a command runs, it may fill the cache.
+    while len(costs) < 3 and (sum(seconds for seconds, *_ in costs) < 1 or (inputs.scale == 0 and len(costs) == 1)):
         subprocess.run(["rm", "-rf", *inputs.folder.glob("out*")], check=True)
+        start = time.perf_counter()
         usage = _runs.usage_of(_runs.ROBUST, *words)
-        costs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+        costs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, time.perf_counter() - start))
     return min(costs)
 
 
@@ -149,11 +157,13 @@ def main(folder):
     parser.add_argument("patterns", nargs="*", default=[""])
     given = parser.parse_args()
     sizes = [Inputs(folder, scale, given.results) for scale in (0, 1, 10)]
-    print(f"{'':<54}{'small':>8}{'usual':>8}{'tenfold':>9}{'excess':>8}{'MB':>6}")
+    print(f"{'':<54}{'small':>8}{'usual':>8}{'tenfold':>9}{'excess':>8}{'MB':>6}{'clock':>8}")
     for command in (each for each in commands() if any(re.search(pattern, each) for pattern in given.patterns)):
         costs = [cost(command, inputs) for inputs in (sizes if "{" in command else sizes[:1])]
-        line = f"{re.sub('[{}]', '', command):<54}" + "".join(f"{seconds:8.2f}" for seconds, _ in costs)
-        print(line + (f"{costs[2][0] / costs[1][0] / 10:8.1f}x{costs[2][1]:6.0f}" if costs[1:] else ""), flush=True)
+        line = f"{re.sub('[{}]', '', command):<54}" + "".join(f"{seconds:8.2f}" for seconds, *_ in costs)
+        if costs[1:]:
+            line += f"{costs[2][0] / costs[1][0] / 10:8.1f}x{costs[2][1]:6.0f}{costs[2][2]:8.2f}"
+        print(line, flush=True)
     timed = {command.split()[0] for command in commands()}
     forgotten = set(re.findall(r"^  (\w+)", robust("--help").partition("Subcommands:")[2], re.M)) - timed
     return f"not timed: {', '.join(sorted(forgotten))}" if forgotten else 0

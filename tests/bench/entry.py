@@ -7,7 +7,6 @@ import os
 import pathlib
 import re
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -28,11 +27,6 @@ def build(folder, compiler):
     subprocess.run([*compiler, "-shared", "-fPIC", SOURCES / "magic.c", "-o", folder / "libmagic.so"], check=True)
 
 
-def rate_of(report, column):
-    note = next(note for note in report["notes"] if note["title"] == "Search by libFuzzer")
-    return int(dict(zip(note["columns"], note["rows"][0]))[column].replace(",", ""))
-
-
 def bare(folder, compiler, seconds):
     """Builds the target that a person would write, and gives its runs a second."""
     sanitizers = "fuzzer,address" if "address" in compiler[-1] else "fuzzer"
@@ -47,19 +41,12 @@ def bare(folder, compiler, seconds):
 
 
 def time_to_crash(folder, function):
-    command = [_fuzzers.ROBUST, "fuzz", folder / "magic.toml", "--only", function, "--jobs", "1", "--for", "60s",
-               "-o", folder / "results.db", "--overwrite"]
-    start = time.monotonic()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        found = any("died of SIGSEGV" in line for line in process.stderr)
-        seconds = time.monotonic() - start
-        process.send_signal(signal.SIGINT)
-        process.stderr.read()
-    return f"{seconds:.1f}" if found else "none"
+    words = ["magic.toml", "--only", function, "--jobs", "1", "--for", "60s"]
+    return _fuzzers.first_finding(folder, "died of SIGSEGV", *words)[0]
 
 
 def main():
-    seconds = int(sys.argv[1]) if len(sys.argv) > 1 else 5
+    seconds = int(sys.argv[1]) if len(sys.argv) > 1 else 3
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     cracks = {}
     with tempfile.TemporaryDirectory() as name:
@@ -71,13 +58,14 @@ def main():
             build(folder, compiler)
             theirs = bare(folder, compiler, seconds)
             time_option = ("--for", f"{seconds}s")
-            ours = rate_of(_fuzzers.robust(folder, [folder / "magic.toml"], "--only", "sum_of", *time_option), "calls/s")
-            same = rate_of(_fuzzers.robust(folder, [folder / "start/bare"], *time_option), "runs/s")
-            print(f"{kind:14}{theirs:10.0f}{ours:13}{ours / theirs:7.2f}{same:12}{same / theirs:7.2f}", flush=True)
+            report = _fuzzers.robust(folder, [folder / "magic.toml"], "--only", "sum_of", *time_option)
+            ours = _fuzzers.search_cell(report, "calls/s")
+            same = _fuzzers.search_cell(_fuzzers.robust(folder, [folder / "start/bare"], *time_option), "runs/s")
+            print(f"{kind:14}{theirs:10.0f}{ours:13.0f}{ours / theirs:7.2f}{same:12.0f}{same / theirs:7.2f}", flush=True)
             cracks[kind] = [time_to_crash(folder, function) for function in PREFIXES]
     print(f"\n{'seconds':18}" + "".join(f"{kind:>14}" for kind in cracks))
-    for function, *times in zip(PREFIXES, *cracks.values()):
-        print(f"{function:18}" + "".join(f"{each:>14}" for each in times))
+    for function, *times in [*zip(PREFIXES, *cracks.values()), ("longest", *map(max, cracks.values()))]:
+        print(f"{function:18}" + "".join(f"{each:14.1f}" for each in times))
 
 
 main()

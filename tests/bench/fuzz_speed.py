@@ -14,13 +14,11 @@ SEEDS = [b'{"a": [1, 2.5, "b"]}\n', b"banana 3\napple 1\ncherry 2\n"]
 
 def rate_of(report):
     """Only the runs that read their input count. The time includes probing, trimming and triage."""
-    note = next(note for note in report["notes"] if note["title"] == "Search")
-    row = dict(zip(note["columns"], note["rows"][0]))
-    return int(row["read their input"].replace(",", "")) / float(row["seconds"])
+    return _fuzzers.search_cell(report, "read their input") / _fuzzers.search_cell(report, "seconds")
 
 
 def main():
-    seconds = int(sys.argv[1]) if len(sys.argv) > 1 else 10
+    seconds = int(sys.argv[1]) if len(sys.argv) > 1 else 6
     _fuzzers.require(*(command[0] for command in COMMANDS))
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     ratios = []

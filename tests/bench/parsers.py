@@ -7,7 +7,6 @@ Builds parsers/targets.cpp with ASan and UBSan, and fuzzes each parser for that 
 import concurrent.futures
 import contextlib
 import ctypes
-import json
 import os
 import shutil
 import sqlite3
@@ -16,6 +15,7 @@ import sys
 from pathlib import Path
 
 import _fuzzers
+import _runs
 
 ROOT, ROBUST = _fuzzers.ROOT, _fuzzers.ROBUST
 BUILD = Path(ROBUST).parent
@@ -88,7 +88,7 @@ def command_for(name, sample):
 
 
 def main():
-    seconds = sys.argv[1] if len(sys.argv) > 1 else "10"
+    seconds = sys.argv[1] if len(sys.argv) > 1 else "5"
     WORK.mkdir(exist_ok=True)
     build()
     sample = WORK / "sample.db"
@@ -111,7 +111,7 @@ def main():
         start = ["--baseline", results.replace(earlier)] if results.exists() else ["--seeds", folder]
         subprocess.run([ROBUST, "fuzz", "--for", f"{seconds}s", "--hang-after", "10s", "-o", results, *start,
                         *command_for(name, sample)], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        report = json.loads(subprocess.check_output([ROBUST, "report", results, "--format", "json"]))
+        report = _runs.report(results)
         print(f"{name:16}{report['totals']['cases']:10}{len(report['findings']):9}", flush=True)
         for finding in report["findings"]:
             print(f"  robust show {results} {finding['id']}  # {finding['detail'][:100]}")
