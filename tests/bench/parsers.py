@@ -88,7 +88,7 @@ def command_for(name, sample):
 
 
 def main():
-    seconds = sys.argv[1] if len(sys.argv) > 1 else "5"
+    seconds = sys.argv[1] if len(sys.argv) > 1 else "10"
     WORK.mkdir(exist_ok=True)
     build()
     sample = WORK / "sample.db"
@@ -99,7 +99,7 @@ def main():
         subprocess.run([ROBUST, *words], check=True, stdout=subprocess.DEVNULL)
     sample.chmod(0o644)
     print(f"{'parser':16}{'runs':>10}{'defects':>9}")
-    defects = 0
+    defects, untried = 0, []
     for name, inputs in seeds(sample).items():
         if len(sys.argv) > 2 and name not in sys.argv[2:]:
             continue
@@ -116,6 +116,10 @@ def main():
         for finding in report["findings"]:
             print(f"  robust show {results} {finding['id']}  # {finding['detail'][:100]}")
         defects += len(report["findings"])
+        if report["totals"]["cases"] == 0:
+            untried.append(name)
+    if untried:
+        sys.exit(f"no time was left to search {', '.join(untried)}: give more seconds")
     sys.exit(1 if defects else 0)
 
 
