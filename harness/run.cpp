@@ -115,9 +115,6 @@ GuestRerun rerun_of(const RunOptions& options) {
   const CampaignOptions& common = options.campaign;
   std::vector<std::pair<const char*, std::string>> given{
       {"--os-profile", options.profile},
-      {"--strength", options.strength},
-      {"--plan", options.plan},
-      {"--random", options.plan.empty() ? std::to_string(options.random) : ""},
       {"--seed", std::to_string(common.seed)},
       {"--preload", options.preload},
       {"--cc", options.compiler},
@@ -133,6 +130,16 @@ GuestRerun rerun_of(const RunOptions& options) {
   for (const auto& [option, value] : given) {
     if (!value.empty()) rerun.arguments.push_back(fmt::format("{}={}", option, value));
   }
+  // By name, since no plan need have the example: it may have been searched for, or shrunk.
+  rerun.plan_of = [suite = options.suite, random = RandomSource{options.random, common.seed}](
+                      const Finding& finding, const std::string& form) {
+    KeptCase one{finding.target, finding.example, finding.id};
+    if (const std::string named = "form=" + form; !form.empty() && one.values.starts_with(named)) {
+      one.contract += '/' + form;
+      one.values.erase(0, named.size() + 1);
+    }
+    return case_plan_text(suite, random, {one});
+  };
   return rerun;
 }
 

@@ -88,12 +88,12 @@ std::string ReproducerWriter::script(const Contract& contract) const {
                           {"LDFLAGS", for_eval(ldflags)}});
 }
 
-std::string ReproducerWriter::guest_script(const Finding& finding, const Contract& contract) const {
+std::string ReproducerWriter::guest_script(const Finding& finding) const {
   return filled(script_,
                 {{"KERNEL", shell_word(rerun_.kernel.string())},
                  {"ROBUST", shell_word(std::filesystem::canonical("/proc/self/exe").string())},
                  {"FOLDER", shell_word(std::filesystem::current_path().string())},
-                 {"ARGUMENTS", shell_words(rerun_.arguments) + " --only " + shell_word(contract.name())},
+                 {"ARGUMENTS", shell_words(rerun_.arguments) + " --only " + shell_word(finding.target)},
                  {"CASE", shell_word(fmt::format(",{},{},", finding.target, finding.example))},
                  {"CLASS", std::string(name_of(finding.graded))}});
 }
@@ -128,7 +128,8 @@ std::map<std::string, std::string> ReproducerWriter::files(const Finding& findin
   }
   std::map<std::string, std::string> all = fixed_files_;
   all["repro.c"] = text + "\n" + definitions + test_case;
-  all["run.sh"] = rerun_.kernel.empty() ? script(contract) : guest_script(finding, contract);
+  all["run.sh"] = rerun_.kernel.empty() ? script(contract) : guest_script(finding);
+  if (!rerun_.kernel.empty()) all["case.toml"] = rerun_.plan_of(finding, contract.form);
   return all;
 }
 

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <span>
 #include <string>
@@ -22,11 +23,13 @@ struct FailedCase {
   std::string prelude;                    // Of a sequence: the statements of its earlier steps.
 };
 
-// How to run part of a run again in a guest.
+// How to run a case again in a guest.
 struct GuestRerun {
   std::filesystem::path kernel;  // Empty if the run has no guest.
-  std::vector<std::string>
-      arguments;  // Of `robust run`, from the current folder, but for --kernel and --only.
+  // Of `robust run`, from the current folder, but for --kernel, --only and --plan.
+  std::vector<std::string> arguments;
+  // The text of a plan that has only the finding's example, which is a case of that form.
+  std::function<std::string(const Finding& finding, const std::string& form)> plan_of;
 };
 
 class ReproducerWriter {
@@ -40,7 +43,7 @@ class ReproducerWriter {
  private:
   std::string settings(const FailedCase& failed) const;
   std::string script(const Contract& contract) const;
-  std::string guest_script(const Finding& finding, const Contract& contract) const;
+  std::string guest_script(const Finding& finding) const;
 
   const Support& support_;
   const BuiltRunner& built_;

@@ -44,7 +44,7 @@ def main(folder, parts):
         floor = cores * statistics.median(float(subprocess.check_output([floor_program])) for _ in range(3))
         seconds, memory = _runs.run(results, *options, only=only)
         count = _runs.report(results)["totals"]["cases"]
-        print(f"{name}: {count:,} cases in {seconds:.1f} s, {count / seconds / floor:.1f}x the fork floor of {floor:,.0f}/s;"
+        print(f"{name}: {count:,} cases in {seconds:.1f} s, {count / seconds:,.0f} a second, {count / seconds / floor:.1f}x the fork floor of {floor:,.0f}/s;"
               f" {memory:.0f} MB of memory, {results.stat().st_size / 1e6:.1f} MB of results", flush=True)
         return seconds
 

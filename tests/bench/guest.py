@@ -1,8 +1,8 @@
-"""Checks that a guest's panic, and its silence, are pinned on the right case. It needs QEMU.
+"""Checks that a guest's panic, and its silence, are pinned on the right case, and that reproducers work there.
 
     scripts/bench guest KERNEL [OPTION...]
 
-The options go to `robust run`: --cc and --sysroot, for another architecture.
+It needs QEMU. The options go to `robust run`: --cc and --sysroot, for another architecture.
 """
 
 import subprocess
@@ -24,15 +24,31 @@ def check(name, results, options, failures):
     print(f"{name}: {len(rows) - len(failed)} cases pass, {len(failed)} catastrophic, in {seconds:.0f} s", flush=True)
 
 
+def reproduce(results, finding, folder):
+    subprocess.run([_runs.ROBUST, "repro", results, finding["id"], "-o", folder], check=True, stdout=subprocess.DEVNULL)
+    if (status := subprocess.run([folder / "run.sh"], check=False).returncode) != 1:
+        sys.exit(f"the reproducer of {finding['target']} exits {status}")
+
+
+def check_examples(folder, guest):
+    """A shrunk value, which no plan has, a form and a sequence."""
+    suite, results = _runs.HERE / "examples.toml", folder / "examples"
+    _runs.timed(_runs.ROBUST, "run", suite, "-o", results, "--no-derived", "--random", "8", *guest)
+    defects = [finding for finding in _runs.report(results)["findings"] if finding["defect"]]
+    if len(defects) != 2:
+        sys.exit(f"{len(defects)} defects in {suite.name}")
+    for finding in defects:
+        reproduce(results, finding, folder / finding["id"])
+
+
 def main(folder, kernel, more):
     results, guest = folder / "results", ["--kernel", kernel, "--jobs", "1", *more]
     check("without the marker", results, guest, [])
     check("a panic", results, [*guest, "--kernel-args", "robust.test_panic"], [FATAL])
-    finding = _runs.report(results)["findings"][0]
-    subprocess.run([_runs.ROBUST, "repro", results, finding["id"], "-o", folder / "repro"], check=True)
-    status = subprocess.run([folder / "repro/run.sh"], check=False).returncode
-    if status != 1 or "Kernel panic" not in (folder / "repro/console.txt").read_text():
-        sys.exit(f"the reproducer exits {status}, or lacks the console's text")
+    reproduce(results, _runs.report(results)["findings"][0], folder / "repro")
+    if "Kernel panic" not in (folder / "repro/console.txt").read_text():
+        sys.exit("the reproducer lacks the console's text")
+    check_examples(folder, guest)
     # With panic=0 the kernel stays where it is, and QEMU keeps running.
     check("silence", results, [*guest, "--kernel-args", "robust.test_panic panic=0"], [FATAL])
 
