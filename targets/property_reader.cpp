@@ -58,7 +58,7 @@ class PropertyReader {
       }
     }
     const std::string& name = written.key();
-    if (!is_c_name(name)) fail(written, fmt::format("\"{}\" is not a name of letters, digits and _", name));
+    written.require_c_name();
     if (scope_.names.contains(name) || contract_.callees.contains(name) || is_outcome(name))
       fail(written, fmt::format("the name \"{}\" is taken", name));
     scope_.names[name] =

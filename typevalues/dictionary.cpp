@@ -51,11 +51,6 @@ void require_fact(const Type& type, const std::string& name, const Toml& asker) 
   if (!type.fact_named(name)) asker.fail(type.lacks_fact(name));
 }
 
-void require_name(const Toml& written, const std::string& name) {
-  if (!is_c_name(name))
-    written.fail(fmt::format("\"{}\" is not a name of letters, digits and _", written.key()));
-}
-
 void inherit(Type& type, const Type& parent) {
   if (type.c.empty()) type.c = parent.c;
   if (!type.random) type.random = parent.random;
@@ -71,7 +66,7 @@ void read_facts(Type& type, const Toml& table) {
   std::map<std::pair<size_t, size_t>, Fact> written;
   for (const bool is_number : {false, true}) {
     for (const Toml& fact : table.items(is_number ? "numbers" : "facts")) {
-      require_name(fact, fact.key());
+      fact.require_c_name();
       written.emplace(std::pair(fact.line(), written.size()),
                       Fact{fact.key(), is_number, fact.text(), fact.place()});
     }
@@ -85,7 +80,7 @@ void read_facts(Type& type, const Toml& table) {
 
 Value read_value(const Type& type, const Toml& written) {
   Value value{.name = written.key(), .place = written.place()};
-  require_name(written, "_" + value.name);
+  written.require_c_name("_");
   if (!written.is_table()) {
     value.make = written.is_text() ? written.text() : std::to_string(written.integer());
     return value;

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "typevalues/c_text.h"
 #include "typevalues/written_file.h"
 
 namespace robust {
@@ -179,6 +180,17 @@ std::string Toml::text() const {
 std::int64_t Toml::integer() const {
   if (!node_of(node_).is_integer()) fail(fmt::format("\"{}\" must be a whole number", key_));
   return node_of(node_).as_integer()->get();
+}
+
+std::int64_t Toml::integer(std::int64_t least, std::int64_t most) const {
+  if (integer() < least || integer() > most)
+    fail(fmt::format("\"{}\" must be from {} to {}", key_, least, most));
+  return integer();
+}
+
+void Toml::require_c_name(std::string_view prefix) const {
+  if (!is_c_name(std::string(prefix) + key_))
+    fail(fmt::format("\"{}\" is not a name of letters, digits and _", key_));
 }
 
 double Toml::number() const {

@@ -50,6 +50,7 @@ class Toml {
   // Each of these fails if the value has another type.
   std::string text() const;
   std::int64_t integer() const;
+  std::int64_t integer(std::int64_t least, std::int64_t most) const;
   double number() const;
   bool boolean() const;
   std::vector<Toml> items() const;         // Of an array, or of a table in the order written.
@@ -57,6 +58,7 @@ class Toml {
 
   std::optional<Toml> find(std::string_view key) const;
   Toml at(std::string_view key) const;
+  void require_c_name(std::string_view prefix = "") const;  // Its key must be one, after that prefix.
   void allow_only(const std::vector<std::string>& keys) const;
 
   // The same for a key that may be absent.

@@ -21,7 +21,7 @@ using Words = std::vector<std::string>;
 using LeftOut = std::map<std::string, std::string>;
 
 Words operator+(Words first, const Words& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  append(first, second);
   return first;
 }
 

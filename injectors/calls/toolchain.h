@@ -19,6 +19,10 @@ struct Toolchain {
   std::optional<OtherSystem> system;     // Nothing for the one that the compiler targets.
 };
 
+inline void append(std::vector<std::string>& words, const std::vector<std::string>& more) {
+  words.insert(words.end(), more.begin(), more.end());
+}
+
 // Splits at blanks, as a shell does, with its quotes and backslashes but none of its expansions.
 std::vector<std::string> split_words(const std::string& text);
 

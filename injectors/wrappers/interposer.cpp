@@ -21,8 +21,6 @@ using Words = std::vector<std::string>;
 
 constexpr std::string_view name_marker = "rb_is_named";
 
-void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
-
 // What each name becomes once a header's macros have renamed it.
 std::map<std::string, std::string> renamings(std::string_view marked) {
   std::map<std::string, std::string> names;

@@ -12,11 +12,7 @@ namespace {
 
 unsigned bounded(const Toml& table, const char* key, unsigned absent, unsigned lowest, unsigned highest) {
   const auto value = table.find(key);
-  if (!value) return absent;
-  if (value->integer() < lowest || value->integer() > highest) {
-    value->fail(fmt::format("{} must be from {} to {}", key, lowest, highest));
-  }
-  return static_cast<unsigned>(value->integer());
+  return value ? static_cast<unsigned>(value->integer(lowest, highest)) : absent;
 }
 
 }  // namespace

@@ -52,19 +52,13 @@ Formula formula_of(const Condition& condition, const Toml& written) {
   return read_at(written, [&] { return Formula(condition, written.place()); });
 }
 
-size_t count_in(const Toml& written, std::int64_t least, std::int64_t most) {
-  if (written.integer() < least || written.integer() > most)
-    written.fail(fmt::format("\"{}\" must be from {} to {}", written.key(), least, most));
-  return static_cast<size_t>(written.integer());
-}
-
 class MachineReader {
  public:
   MachineReader(const WrittenFunction& written, const MachineContext& context)
       : written_(written), context_(context), before_{context.contracts.support}, after_{before_.support} {
     machine_.name = std::string(machine_prefix) + written.table.key();
     machine_.place = written.table.place();
-    require_name(written.table);
+    written.table.require_c_name();
     read_lineage();
     machine_.family = lineage_.front().table.key();
   }
@@ -85,11 +79,6 @@ class MachineReader {
   }
 
  private:
-  static void require_name(const Toml& named) {
-    if (!is_c_name(named.key()))
-      named.fail(fmt::format("\"{}\" is not a name of letters, digits and _", named.key()));
-  }
-
   void read_lineage() {
     lineage_ = {written_};
     for (;;) {
@@ -125,7 +114,7 @@ class MachineReader {
       std::set<std::string> own;
       for (const Toml& table : one.table.items(key)) {
         for (const Toml& entry : key == "step" ? context_.members(table) : std::vector{table}) {
-          require_name(entry);
+          entry.require_c_name();
           if (!own.insert(entry.key()).second)
             entry.fail(fmt::format("\"{}\" is already defined", entry.key()));
           const auto same = std::ranges::find(entries, entry.key(), &Toml::key);
@@ -362,9 +351,10 @@ class MachineReader {
       }
     }
     if (const std::optional<Toml> quick = latest("quick")) machine_.is_quick = quick->boolean();
-    if (const std::optional<Toml> walks = latest("walks")) machine_.walks = count_in(*walks, 0, max_walks);
+    if (const std::optional<Toml> walks = latest("walks"))
+      machine_.walks = static_cast<size_t>(walks->integer(0, max_walks));
     if (const std::optional<Toml> length = latest("walk_length"))
-      machine_.walk_length = count_in(*length, 1, Machine::max_length / 2);
+      machine_.walk_length = static_cast<size_t>(length->integer(1, Machine::max_length / 2));
   }
 
   const WrittenFunction& written_;

@@ -16,8 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-void append(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
-
 // The files that the linker will take for the suite's own libraries.
 std::vector<fs::path> library_paths(std::span<const Contract> contracts, const Clang& clang) {
   std::set<std::string> names;
