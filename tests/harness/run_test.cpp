@@ -117,6 +117,19 @@ TEST_CASE("a derived case finds a limit that is off by one, and the search what 
   CHECK(contains(bench.robust({"compare", "found", "mended"}).out, "is_right"));
 }
 
+TEST_CASE("a lawful value that a search may make, or a newer kernel's flag, is no defect") {
+  const Bench bench;
+  write_file(bench.folder() / "plan.toml", R"toml(cases = [
+    "wctype locale=c name=text(alpha)",
+    "wctrans locale=c name=text(toupper)",
+    "wctrans locale=utf8 name=text(totitle)",
+    "pidfd_open pid=own flags=nonblocking supply=plenty",
+    "pidfd_open pid=own flags=thread supply=plenty",
+  ])toml");
+  const json report = bench.run("r", {"posix", "--only", "wctype,wctrans,pidfd_open", "--plan", "plan.toml"});
+  CHECK(report["totals"]["pass"] == 5);
+}
+
 TEST_CASE("a failure that rests on a guess is suspected, and a suite has its own code, set-up and skips") {
   const Bench bench;
   write_file(bench.folder() / "guesses.toml", R"toml(header = "string.h"
