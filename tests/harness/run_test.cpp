@@ -125,9 +125,12 @@ TEST_CASE("a lawful value that a search may make, or a newer kernel's flag, is n
     "wctrans locale=utf8 name=text(totitle)",
     "pidfd_open pid=own flags=nonblocking supply=plenty",
     "pidfd_open pid=own flags=thread supply=plenty",
+    "fseek stream=growing_pending offset=int(997797305) whence=end",
   ])toml");
-  const json report = bench.run("r", {"posix", "--only", "wctype,wctrans,pidfd_open", "--plan", "plan.toml"});
-  CHECK(report["totals"]["pass"] == 5);
+  const json report = bench.run("r", {"posix", "--only", "wctype,wctrans,pidfd_open,fseek", "--plan",
+                                      "plan.toml", "--timeout", "100ms"});
+  CHECK(report["findings"].empty());
+  CHECK(report["totals"]["pass"] >= 5);  // The seek zeroes a gigabyte, and need not be waited for.
 }
 
 TEST_CASE("a failure that rests on a guess is suspected, and a suite has its own code, set-up and skips") {
