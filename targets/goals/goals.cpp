@@ -22,6 +22,8 @@ Goals::Goals(const Contract& contract) : contract_(contract), terms_(contract) {
     defined.required = circuit_.both(defined.required, !holding(i));
   goals_.push_back(defined);
   for (const Decision& decision : terms_.decisions()) {
+    // At the edge of being slow, the machine's speed would decide whether a case counts as run.
+    if (contract.clauses[decision.clause].kind == Kind::slow) continue;
     Goal goal = context_of(decision);
     const size_t first = goals_.size();
     add_impacts(decision.condition, decision, goal, goal.required);
