@@ -1,8 +1,8 @@
-"""The CPU time of every subcommand and format, on a small input, a usual one and one ten times that.
+"""The wall-clock time of every subcommand and format, on a small input, a usual one and one ten times that.
 
 scripts/bench breadth [--results FULL_RUN] [PATTERN...] times the commands that match a pattern, or all. The last
-columns say how much faster than its input the time grows, and the peak memory and wall-clock time with the largest
-input. Only the wall-clock time covers all that runs in a sandbox.
+columns say how much faster than its input the time grows, and the peak memory with the largest input. CPU time would
+not do, as wait4 counts only some of what runs in a sandbox.
 """
 
 import argparse
@@ -10,7 +10,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from functools import cached_property
 from pathlib import Path
 
@@ -139,15 +138,13 @@ def commands():
 
 
 def cost(command, inputs):
-    """CPU seconds, with those of the processes that it waits for, the peak megabytes of any of them, and wall-clock seconds."""
+    """The least seconds of up to three runs, and the peak megabytes of its largest process."""
     words = [re.sub(r"{(\w+)}", lambda name: str(getattr(inputs, name[1])), word) for word in command.split()]
     costs = []
     # The first time that a command runs, it may fill the cache.
     while len(costs) < 3 and (sum(seconds for seconds, *_ in costs) < 1 or (inputs.scale == 0 and len(costs) == 1)):
         subprocess.run(["rm", "-rf", *inputs.folder.glob("out*")], check=True)
-        start = time.perf_counter()
-        usage = _runs.usage_of(_runs.ROBUST, *words)
-        costs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, time.perf_counter() - start))
+        costs.append(_runs.timed(_runs.ROBUST, *words))
     return min(costs)
 
 
@@ -157,12 +154,12 @@ def main(folder):
     parser.add_argument("patterns", nargs="*", default=[""])
     given = parser.parse_args()
     sizes = [Inputs(folder, scale, given.results) for scale in (0, 1, 10)]
-    print(f"{'':<54}{'small':>8}{'usual':>8}{'tenfold':>9}{'excess':>8}{'MB':>6}{'clock':>8}")
+    print(f"{'':<54}{'small':>8}{'usual':>8}{'tenfold':>9}{'excess':>8}{'MB':>6}")
     for command in (each for each in commands() if any(re.search(pattern, each) for pattern in given.patterns)):
         costs = [cost(command, inputs) for inputs in (sizes if "{" in command else sizes[:1])]
         line = f"{re.sub('[{}]', '', command):<54}" + "".join(f"{seconds:8.2f}" for seconds, *_ in costs)
         if costs[1:]:
-            line += f"{costs[2][0] / costs[1][0] / 10:8.1f}x{costs[2][1]:6.0f}{costs[2][2]:8.2f}"
+            line += f"{costs[2][0] / costs[1][0] / 10:8.1f}x{costs[2][1]:6.0f}"
         print(line, flush=True)
     timed = {command.split()[0] for command in commands()}
     forgotten = set(re.findall(r"^  (\w+)", robust("--help").partition("Subcommands:")[2], re.M)) - timed
