@@ -11,19 +11,14 @@ ROBUST = os.environ["ROBUST"]
 HERE = Path(__file__).resolve().parent
 
 
-def usage_of(*command):
+def timed(*command):
+    """Seconds of wall-clock time, and the peak resident megabytes of the command's own process."""
+    start = time.perf_counter()
     process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     complaint = process.stderr.read().decode(errors="replace")
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"{command[1]} failed: {complaint}")
-    return usage
-
-
-def timed(*command):
-    """Seconds of wall-clock time, and the peak resident megabytes of the command's own process."""
-    start = time.perf_counter()
-    usage = usage_of(*command)
     return time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
