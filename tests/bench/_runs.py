@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROBUST = os.environ["ROBUST"]
 HERE = Path(__file__).resolve().parent
+CLASSES = ["catastrophic", "restart", "abort", "silent", "hindering"]
 
 
 def timed(*command):
@@ -43,6 +44,12 @@ def cases(results):
         next(listing.stdout)
         for line in listing.stdout:
             yield line.rstrip("\r\n").split(",", 4)
+
+
+def reproduce(results, finding, folder):
+    """Writes the finding's reproducer there, and returns its exit status."""
+    subprocess.run([ROBUST, "repro", results, finding["id"], "-o", folder], check=True, capture_output=True)
+    return subprocess.run([folder / "run.sh"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode
 
 
 def compile_c(source, output, *flags):

@@ -12,7 +12,6 @@ from pathlib import Path
 import _runs
 
 ONE_IN = 12
-CLASSES = {"catastrophic", "restart", "abort", "silent", "hindering"}
 
 
 def main(folder, processor, root, kernel=None):
@@ -26,7 +25,7 @@ def main(folder, processor, root, kernel=None):
     print(f"{report['system']['libc']}, Linux {report['system']['kernel']}: {report['totals']['cases']:,} cases"
           f" of {len(_runs.functions(report))} functions in {seconds:.0f} s")
     passed = {(target, case) for target, case, _, graded, _ in _runs.cases(here) if graded == "pass"}
-    broken = [row for row in _runs.cases(there) if row[2] != "undefined" and row[3] in CLASSES and tuple(row[:2]) in passed]
+    broken = [row for row in _runs.cases(there) if row[2] != "undefined" and row[3] in _runs.CLASSES and tuple(row[:2]) in passed]
     print(f"defined cases that pass here and fail there: {len(broken)}")
     for row in broken:
         print(" ", *row)

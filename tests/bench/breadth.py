@@ -142,7 +142,7 @@ def cost(command, inputs):
     words = [re.sub(r"{(\w+)}", lambda name: str(getattr(inputs, name[1])), word) for word in command.split()]
     costs = []
     # The first time that a command runs, it may fill the cache.
-    while len(costs) < 3 and (sum(seconds for seconds, *_ in costs) < 1 or (inputs.scale == 0 and len(costs) == 1)):
+    while len(costs) < 3 and (sum(seconds for seconds, _ in costs) < 1 or (inputs.scale == 0 and len(costs) == 1)):
         subprocess.run(["rm", "-rf", *inputs.folder.glob("out*")], check=True)
         costs.append(_runs.timed(_runs.ROBUST, *words))
     return min(costs)
@@ -157,7 +157,7 @@ def main(folder):
     print(f"{'':<54}{'small':>8}{'usual':>8}{'tenfold':>9}{'excess':>8}{'MB':>6}")
     for command in (each for each in commands() if any(re.search(pattern, each) for pattern in given.patterns)):
         costs = [cost(command, inputs) for inputs in (sizes if "{" in command else sizes[:1])]
-        line = f"{re.sub('[{}]', '', command):<54}" + "".join(f"{seconds:8.2f}" for seconds, *_ in costs)
+        line = f"{re.sub('[{}]', '', command):<54}" + "".join(f"{seconds:8.2f}" for seconds, _ in costs)
         if costs[1:]:
             line += f"{costs[2][0] / costs[1][0] / 10:8.1f}x{costs[2][1]:6.0f}"
         print(line, flush=True)

@@ -31,12 +31,6 @@ def fuzz(results, seconds, options):
     return peak
 
 
-def reproduce(results, finding):
-    folder = results.parent / finding["id"]
-    subprocess.run([_runs.ROBUST, "repro", results, finding["id"], "-o", folder], check=True, capture_output=True)
-    return subprocess.run([folder / "run.sh"], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode
-
-
 def main(folder):
     results = folder / "results.db"
     peak = fuzz(results, sys.argv[1] if len(sys.argv) > 1 else 360, sys.argv[2:])
@@ -47,7 +41,7 @@ def main(folder):
     defects = [finding for finding in report["findings"] if finding["defect"]]
     # A loop's reproducer takes the full time.
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        statuses = list(pool.map(lambda finding: reproduce(results, finding), defects))
+        statuses = list(pool.map(lambda finding: _runs.reproduce(results, finding, folder / finding["id"]), defects))
     print(f"\n{'utility':16}{'run.sh':>6}  fault, and least input")
     for finding, status in zip(defects, statuses):
         print(f"{finding['target']:16}{status:6}  {finding['detail']}, in {finding['site']}\n{'':24}{finding['example']}")

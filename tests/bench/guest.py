@@ -5,7 +5,6 @@
 It needs QEMU. The options go to `robust run`: --cc and --sysroot, for another architecture.
 """
 
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -24,9 +23,8 @@ def check(name, results, options, failures):
     print(f"{name}: {len(rows) - len(failed)} cases pass, {len(failed)} catastrophic, in {seconds:.0f} s", flush=True)
 
 
-def reproduce(results, finding, folder):
-    subprocess.run([_runs.ROBUST, "repro", results, finding["id"], "-o", folder], check=True, stdout=subprocess.DEVNULL)
-    if (status := subprocess.run([folder / "run.sh"], check=False).returncode) != 1:
+def check_reproducer(results, finding, folder):
+    if (status := _runs.reproduce(results, finding, folder)) != 1:
         sys.exit(f"the reproducer of {finding['target']} exits {status}")
 
 
@@ -38,14 +36,14 @@ def check_examples(folder, guest):
     if len(defects) != 2:
         sys.exit(f"{len(defects)} defects in {suite.name}")
     for finding in defects:
-        reproduce(results, finding, folder / finding["id"])
+        check_reproducer(results, finding, folder / finding["id"])
 
 
 def main(folder, kernel, more):
     results, guest = folder / "results", ["--kernel", kernel, "--jobs", "1", *more]
     check("without the marker", results, guest, [])
     check("a panic", results, [*guest, "--kernel-args", "robust.test_panic"], [FATAL])
-    reproduce(results, _runs.report(results)["findings"][0], folder / "repro")
+    check_reproducer(results, _runs.report(results)["findings"][0], folder / "repro")
     if "Kernel panic" not in (folder / "repro/console.txt").read_text():
         sys.exit("the reproducer lacks the console's text")
     check_examples(folder, guest)

@@ -11,8 +11,6 @@ from pathlib import Path
 
 import _runs
 
-CLASSES = ["catastrophic", "restart", "abort", "silent", "hindering"]
-
 
 def name_of(root):
     for place in (root / "usr/lib/os-release", root / "etc/os-release"):
@@ -25,7 +23,7 @@ def name_of(root):
 def row_of(name, report):
     totals, tried = report["totals"], _runs.functions(report)
     rate = sum(1 - target["pass"] / target["cases"] for target in tried) / len(tried)
-    counts = [len(tried), totals["cases"], *(totals[each] for each in CLASSES)]
+    counts = [len(tried), totals["cases"], *(totals[each] for each in _runs.CLASSES)]
     defects = sum(finding["defect"] for finding in report["findings"])
     return [name, report["system"]["libc"], *(f"{count:,}" for count in counts), f"{rate:.1%}", f"{defects:,}"]
 
@@ -38,7 +36,7 @@ def main(folder, given):
         results = folder / f"{number}-{name.replace(' ', '-')}.db"
         _runs.run(results, *options, only=given.only.split(",") if given.only else ())
         rows.append(row_of(name, _runs.report(results)))
-    titles = ["system", "C library", "functions", "cases", *(each.title() for each in CLASSES), "failure rate", "defects"]
+    titles = ["system", "C library", "functions", "cases", *(each.title() for each in _runs.CLASSES), "failure rate", "defects"]
     for row in [titles, ["---"] * 2 + ["---:"] * (len(titles) - 2), *sorted(rows, key=lambda row: row[1])]:
         print(f"| {' | '.join(row)} |")
 
